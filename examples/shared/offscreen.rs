@@ -1,0 +1,133 @@
+//! Runs Bevy with no window, frame by frame, and reads its pictures back.
+
+use std::sync::{Arc, mpsc};
+
+use bevy::{
+    app::PluginGroupBuilder,
+    camera::RenderTarget,
+    core_pipeline::tonemapping::{DebandDither, Tonemapping},
+    prelude::*,
+    render::{
+        RenderApp, RenderPlugin,
+        pipelined_rendering::PipelinedRenderingPlugin,
+        render_resource::{CachedPipelineState, PipelineCache, PollType, TextureFormat},
+        renderer::{
+            RenderAdapter, RenderAdapterInfo, RenderDevice, RenderInstance, RenderQueue,
+            WgpuWrapper,
+        },
+        settings::RenderCreation,
+        view::screenshot::{Screenshot, ScreenshotCaptured},
+    },
+    tasks::block_on,
+    window::ExitCondition,
+    winit::WinitPlugin,
+};
+
+/// Bevy's plugins, set so that each `App::update` draws one whole frame.
+pub fn plugins(render_creation: RenderCreation) -> PluginGroupBuilder {
+    DefaultPlugins
+        .set(WindowPlugin {
+            primary_window: None,
+            exit_condition: ExitCondition::DontExit,
+            ..default()
+        })
+        .set(RenderPlugin { render_creation, synchronous_pipeline_compilation: true, ..default() })
+        .disable::<WinitPlugin>()
+        .disable::<PipelinedRenderingPlugin>()
+}
+
+/// A device that checks every call and draws nothing.
+pub fn no_op_device() -> RenderCreation {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    descriptor.backends = wgpu::Backends::NOOP;
+    descriptor.flags = wgpu::InstanceFlags::empty();
+    descriptor.backend_options.noop.enable = true;
+    let instance = wgpu::Instance::new(descriptor);
+    let adapter =
+        block_on(instance.request_adapter(&default())).expect("the no-op backend is compiled in");
+    let unusable = wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES
+        | wgpu::Features::MAPPABLE_PRIMARY_BUFFERS
+        | wgpu::Features::all_experimental_mask();
+    let descriptor = wgpu::DeviceDescriptor {
+        required_features: adapter.features() - unusable,
+        required_limits: wgpu::Limits { max_texture_dimension_2d: 16_384, ..adapter.limits() },
+        ..default()
+    };
+    let (device, queue) =
+        block_on(adapter.request_device(&descriptor)).expect("the no-op adapter has a device");
+    RenderCreation::manual(
+        device.into(),
+        RenderQueue(Arc::new(WgpuWrapper::new(queue))),
+        RenderAdapterInfo(WgpuWrapper::new(adapter.get_info())),
+        RenderAdapter(Arc::new(WgpuWrapper::new(adapter))),
+        RenderInstance(Arc::new(WgpuWrapper::new(instance))),
+    )
+}
+
+/// Does what `App::run` does before the first frame.
+pub fn start(app: &mut App) {
+    while app.plugins_state() == bevy::app::PluginsState::Adding {
+        bevy::tasks::tick_global_task_pools_on_main_thread();
+    }
+    app.finish();
+    app.cleanup();
+}
+
+pub fn target(app: &mut App, size: UVec2) -> Handle<Image> {
+    let image = Image::new_target_texture(size.x, size.y, TextureFormat::Rgba8UnormSrgb, None);
+    app.world_mut().resource_mut::<Assets<Image>>().add(image)
+}
+
+/// A camera that leaves colours as they are given.
+pub fn camera(target: &Handle<Image>) -> impl Bundle + use<> {
+    (
+        Camera3d::default(),
+        RenderTarget::from(target.clone()),
+        Tonemapping::None,
+        DebandDither::Disabled,
+    )
+}
+
+/// Draws one frame and waits for the GPU. A wgpu error only asks the app to exit, so look for that.
+pub fn step(app: &mut App) -> Result {
+    app.update();
+    app.world().resource::<RenderDevice>().poll(PollType::wait_indefinitely())?;
+    if app.should_exit().is_some() { Err("the renderer reported an error".into()) } else { Ok(()) }
+}
+
+/// Draws frames until every shader has loaded and compiled.
+pub fn settle(app: &mut App) -> Result {
+    const QUIET_FRAMES: u32 = 3;
+    let mut quiet = 0;
+    for _ in 0..10_000 {
+        step(app)?;
+        let cache = app.sub_app(RenderApp).world().resource::<PipelineCache>();
+        quiet = if cache.waiting_pipelines().next().is_none() { quiet + 1 } else { 0 };
+        if quiet == QUIET_FRAMES {
+            return match cache
+                .pipelines()
+                .find(|pipeline| !matches!(pipeline.state, CachedPipelineState::Ok(_)))
+            {
+                Some(pipeline) => Err(format!("a pipeline failed: {:?}", pipeline.state).into()),
+                None => Ok(()),
+            };
+        }
+    }
+    Err("the shaders never loaded".into())
+}
+
+/// The picture of the very next frame.
+pub fn capture(app: &mut App, target: &Handle<Image>) -> Result<Image> {
+    let (sender, receiver) = mpsc::channel();
+    let screenshot = Screenshot::image(target.clone());
+    app.world_mut()
+        .spawn(screenshot)
+        .observe(move |captured: On<ScreenshotCaptured>| _ = sender.send(captured.image.clone()));
+    for _ in 0..1000 {
+        step(app)?;
+        if let Ok(image) = receiver.try_recv() {
+            return Ok(image);
+        }
+    }
+    Err("the picture never came back".into())
+}

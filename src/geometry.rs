@@ -1,0 +1,7 @@
+//! The maths of a path. It knows glam, and nothing of the ECS or the GPU.
+
+pub(crate) mod centre_line;
+pub(crate) mod fan;
+pub(crate) mod ruler;
+pub(crate) mod simplify;
+pub(crate) mod strip;

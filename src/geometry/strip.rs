@@ -1,0 +1,127 @@
+//! Builds the strip: one quad a segment, in pieces of bounded size.
+
+use core::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles};
+
+use super::centre_line::{CentreLine, LEAST_STEP};
+
+/// The most segments in a piece: one bit of a `u64` for each.
+pub(crate) const PIECE_SEGMENTS: usize = 64;
+
+/// A piece has a vertex for each of its points, and one for the neighbour at either end.
+pub(crate) const fn vertex_count(segments: usize) -> usize {
+    segments + 3
+}
+
+/// The cosine of the widest turn, 30°, that two quads close between them with no disc.
+pub(crate) const GENTLE_TURN_COSINE: f32 = 0.866;
+
+/// Where two quads meet. Their four corners there share this vertex, and the shader moves each out
+/// to its side by half the width.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct StripVertex {
+    /// The point, as `(x, z)`.
+    pub centre: [f32; 2],
+    /// The distance along the path, from the start of the piece.
+    pub distance: f32,
+    /// The unit direction of the segment that starts here, in 16 bits an axis. Zero if none does.
+    heading: u32,
+}
+
+impl StripVertex {
+    #[inline]
+    fn new(point: Vec3, distance: f32, heading: Vec2) -> Self {
+        // Adding 1.5 × 2²³ leaves the rounded integer in a float's low bits, quicker than a cast.
+        let pack = |unit: f32| (unit * f32::from(i16::MAX) + 12_582_912.0).to_bits() & 0xffff;
+        let heading = pack(heading.x) | pack(heading.y) << 16;
+        Self { centre: point.xz().into(), distance, heading }
+    }
+
+    pub fn heading(self) -> Option<Vec2> {
+        let [x, z] = [self.heading, self.heading >> 16].map(|bits| f32::from(bits as i16));
+        Vec2::new(x, z).try_normalize()
+    }
+}
+
+/// What is known of a piece besides its vertices.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct PieceShape {
+    pub min: Vec3,
+    pub max: Vec3,
+    /// Not finite if a point is not.
+    pub length: f32,
+    /// Bit `i` is set if segment `i` starts at a sharp turn or at the start of the path.
+    pub sharp_starts: u64,
+    /// Whether it read points other than its own and one neighbour at either end.
+    pub reads_afar: bool,
+}
+
+/// Writes the [`vertex_count`] vertices of `segments`, of which there are 1 to [`PIECE_SEGMENTS`].
+pub(crate) fn build_piece(
+    line: CentreLine,
+    segments: Range<usize>,
+    vertices: &mut [StripVertex],
+) -> PieceShape {
+    let before = line.before(segments.start);
+    let after = line.after(segments.end - 1);
+    let first = line.points[segments.start];
+    let last = line.points[line.point_index(segments.end)];
+
+    let own_heading = line.own_heading(before.unwrap_or(segments.start));
+    let mut heading = own_heading.unwrap_or_else(|| borrowed_heading(line, &segments));
+    let [lead, own @ .., end, tail] = vertices else {
+        unreachable!("a piece has at least four vertices");
+    };
+    *lead = before.map_or_else(StripVertex::default, |segment| {
+        StripVertex::new(line.points[segment], -line.length_of(segment), heading)
+    });
+
+    let (mut min, mut max) = (Vec3A::from(first), Vec3A::from(first));
+    let mut sharp_starts = u64::from(before.is_none());
+    let (mut start, mut distance) = (first, 0.0);
+    let ends = &line.points[segments.start + 1..];
+    for (index, vertex) in own.iter_mut().enumerate() {
+        let end = ends.get(index).copied().unwrap_or(last);
+        let step = end - start;
+        let over_ground = step.xz().length();
+        if over_ground > LEAST_STEP {
+            let next = step.xz() * (1.0 / over_ground);
+            sharp_starts |= u64::from(next.dot(heading) < GENTLE_TURN_COSINE) << index;
+            heading = next;
+        }
+        *vertex = StripVertex::new(start, distance, heading);
+        distance += if step.y == 0.0 { over_ground } else { step.length() };
+        (min, max) = (min.min(end.into()), max.max(end.into()));
+        start = end;
+    }
+
+    let onward = after.map(|segment| line.own_heading(segment).unwrap_or(heading));
+    *end = StripVertex::new(last, distance, onward.unwrap_or_default());
+    *tail = after.map_or_else(StripVertex::default, |segment| {
+        StripVertex::new(line.ends(segment)[1], distance + line.length_of(segment), Vec2::ZERO)
+    });
+
+    let wraps = line.closed && (segments.start == 0 || segments.end + 1 >= line.segment_count());
+    PieceShape {
+        min: min.into(),
+        max: max.into(),
+        length: distance,
+        sharp_starts,
+        reads_afar: wraps || own_heading.is_none(),
+    }
+}
+
+/// The heading with which to enter a piece that follows a standstill.
+fn borrowed_heading(line: CentreLine, segments: &Range<usize>) -> Vec2 {
+    let holds_an_end = segments.start == 0 || segments.end == line.segment_count();
+    let onward = segments.start..line.segment_count().min(segments.end + 1);
+    // Pieces in the midst of a standstill draw nothing, and a search from each would be quadratic.
+    if holds_an_end || onward.into_iter().any(|segment| line.own_heading(segment).is_some()) {
+        line.heading(line.before(segments.start).unwrap_or(0))
+    } else {
+        Vec2::ZERO
+    }
+}

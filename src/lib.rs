@@ -1,0 +1,77 @@
+//! Wide paths on the ground of a 3D Bevy game.
+
+mod file;
+mod geometry;
+mod looks;
+mod material;
+#[cfg(feature = "egui")]
+mod panel;
+mod path;
+mod render;
+
+use bevy::{camera::visibility::VisibilitySystems, prelude::*};
+
+pub use file::{PathFile, PathFileError, PathFileRoot};
+pub use looks::{
+    across::{PathFeather, PathMinPixels, PathOutline},
+    along::{PathColorChange, PathColors, PathFade, PathTrim, PathWidths},
+    marks::{PathMark, PathMarks, PathWaypoints},
+    motion::{PathMotion, PathMotionEnded, PathMotionKind},
+    pattern::{PathChevrons, PathDashes, PathImage},
+};
+pub use material::{PathMaterial, WidePathMaterial};
+#[cfg(feature = "egui")]
+pub use panel::{WidePathPanel, WidePathPanelPlugin};
+pub use path::{PathCap, PathJoin, WidePath, points::PathPoint};
+pub use render::stats::WidePathStats;
+
+/// All that most games need.
+pub mod prelude {
+    #[cfg(feature = "egui")]
+    pub use crate::WidePathPanelPlugin;
+    pub use crate::{
+        PathCap, PathChevrons, PathColorChange, PathColors, PathDashes, PathFade, PathFeather,
+        PathFileRoot, PathImage, PathJoin, PathMark, PathMarks, PathMaterial, PathMinPixels,
+        PathMotion, PathMotionEnded, PathMotionKind, PathOutline, PathTrim, PathWaypoints,
+        PathWidths, WidePath, WidePathMaterial, WidePathPlugin,
+    };
+}
+
+/// Draws every [`WidePath`]. Add it after Bevy's own plugins.
+///
+/// With no renderer, as on a game server, paths still load, move and can be measured.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct WidePathPlugin;
+
+/// The plugin's systems. They run in [`PostUpdate`], in this order, before transforms and visibility
+/// propagate. Strips are rebuilt later still, so an edit anywhere in the frame shows in that frame.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum WidePathSystems {
+    /// Spawns the paths of each [`PathFileRoot`] that has loaded or reloaded.
+    SpawnFiles,
+    /// Moves the trim of each path that has a [`PathMotion`].
+    Animate,
+}
+
+impl Plugin for WidePathPlugin {
+    fn build(&self, app: &mut App) {
+        app.register_type::<(WidePath, PathFileRoot, PathMaterial, WidePathStats)>()
+            .register_type::<(PathTrim, PathFade, PathMotion, PathWidths, PathColors, PathColorChange)>()
+            .register_type::<(PathOutline, PathFeather, PathMinPixels, PathMarks, PathWaypoints)>()
+            .register_type::<(PathDashes, PathChevrons, PathImage)>()
+            .init_resource::<WidePathStats>()
+            .configure_sets(
+                PostUpdate,
+                (WidePathSystems::SpawnFiles, WidePathSystems::Animate)
+                    .chain()
+                    .before(TransformSystems::Propagate)
+                    .before(VisibilitySystems::VisibilityPropagate),
+            )
+            .add_systems(
+                PostUpdate,
+                looks::motion::advance_motions.run_if(resource_exists::<Time>).in_set(WidePathSystems::Animate),
+            )
+            .add_plugins((file::plugin, render::plugin));
+    }
+}

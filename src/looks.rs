@@ -1,0 +1,7 @@
+//! Optional components that change how a path looks. Insert one to get it, remove it to lose it.
+
+pub(crate) mod across;
+pub(crate) mod along;
+pub(crate) mod marks;
+pub(crate) mod motion;
+pub(crate) mod pattern;

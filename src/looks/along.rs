@@ -1,0 +1,98 @@
+//! Looks that vary along a path.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::file::color;
+
+/// Shows only the stretch between two distances along the path, with its cap at each cut.
+///
+/// On a closed path the distances wrap, so the stretch may run past the start: `to` may be more
+/// than the length, or less than `from`. A stretch of no length shows nothing.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[serde(from = "[f32; 2]", into = "[f32; 2]")]
+pub struct PathTrim {
+    /// Where the stretch starts. Default: 0.
+    pub from: f32,
+    /// Where it ends. Default: [`f32::MAX`], the end of any path.
+    pub to: f32,
+}
+
+impl PathTrim {
+    /// The stretch from one distance to another.
+    pub const fn new(from: f32, to: f32) -> Self {
+        Self { from, to }
+    }
+
+    /// The same stretch on a path of `length`, starting on the path and no longer than it. `None`
+    /// if nothing shows.
+    pub(crate) fn fitted(self, length: f32, closed: bool) -> Option<Self> {
+        let fitted = if !closed || length == 0.0 {
+            Self::new(self.from.max(0.0), self.to.min(length))
+        } else if self.to - self.from >= length {
+            Self::new(0.0, length)
+        } else {
+            let from = self.from.rem_euclid(length);
+            Self::new(from, from + (self.to - self.from).rem_euclid(length))
+        };
+        let is_dot = length == 0.0 && self.from <= 0.0 && self.to > 0.0;
+        (fitted.from < fitted.to || is_dot).then_some(fitted)
+    }
+}
+
+impl Default for PathTrim {
+    fn default() -> Self {
+        Self::new(0.0, f32::MAX)
+    }
+}
+
+impl From<[f32; 2]> for PathTrim {
+    fn from([from, to]: [f32; 2]) -> Self {
+        Self { from, to }
+    }
+}
+
+impl From<PathTrim> for [f32; 2] {
+    fn from(trim: PathTrim) -> Self {
+        [trim.from, trim.to]
+    }
+}
+
+/// Fades the path in and out at the ends of the stretch that shows. Marks do not fade.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[serde(default, deny_unknown_fields)]
+pub struct PathFade {
+    /// The distance over which it fades in. Default: 0.
+    pub start: f32,
+    /// The distance over which it fades out. Default: 0.
+    pub end: f32,
+}
+
+/// A factor on the path's width at each point, blended between them. It needs one for every point.
+#[derive(
+    Component, Clone, Debug, Default, PartialEq, Reflect, Deref, DerefMut, Serialize, Deserialize,
+)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+pub struct PathWidths(pub Vec<f32>);
+
+/// A colour at each point, blended between them and multiplied by the path's own. It needs one for
+/// every point.
+#[derive(
+    Component, Clone, Debug, Default, PartialEq, Reflect, Deref, DerefMut, Serialize, Deserialize,
+)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+pub struct PathColors(#[serde(with = "color::list")] pub Vec<Color>);
+
+/// A hard change of colour, as where an order runs past a unit's range.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[serde(deny_unknown_fields)]
+pub struct PathColorChange {
+    /// The distance along the path. Default: 0.
+    pub at: f32,
+    /// The colour from there on. Default: white.
+    #[serde(with = "color")]
+    pub color: Color,
+}

@@ -1,0 +1,210 @@
+//! The [`WidePath`] component.
+
+mod mesh;
+pub(crate) mod points;
+
+use core::sync::atomic::{AtomicU64, Ordering};
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::geometry::centre_line::CentreLine;
+use points::{PathPoint, PathPoints};
+
+/// A wide line through points, lying on the ground.
+///
+/// Sizes are in the entity's own units, and its [`Transform`] applies to the finished stroke as it
+/// would to a mesh. Editing a field rebuilds no geometry, except for `closed`.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_wide_path::prelude::*;
+/// let mut path = WidePath::new([vec2(-8.0, 0.0), vec2(-4.0, 0.0)]).with_width(0.5);
+/// path.push(vec2(-4.0, 3.0));
+/// assert_eq!(path.length(), 7.0);
+/// ```
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[require(Transform, Visibility, SpawnOrder)]
+pub struct WidePath {
+    pub(crate) points: PathPoints,
+    /// The full width. Default: 1.
+    pub width: f32,
+    /// Added to the `y` of every point. Default: 0, which is drawn on a ground at 0 with no flicker.
+    pub height: f32,
+    /// The colour. It may be translucent, or brighter than 1 to glow. Default: white.
+    pub color: Color,
+    /// A layer is one coat of paint: where its paths overlap, only the most opaque shows, and among
+    /// equals the later spawned. A higher layer is blended over a lower one. Default: 0.
+    pub layer: i8,
+    /// Whether the last point joins the first. Default: `false`.
+    pub closed: bool,
+    /// The shape of corners. Default: round.
+    pub join: PathJoin,
+    /// The longest miter, in widths, before it becomes a bevel. Default: 4.
+    pub miter_limit: f32,
+    /// The shape of ends, those of dashes too. Default: round.
+    pub cap: PathCap,
+}
+
+/// The shape of a path's corners, as in SVG.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect, Serialize, Deserialize)]
+#[reflect(Clone, Debug, Default, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum PathJoin {
+    /// An arc round the point.
+    #[default]
+    Round,
+    /// A sharp tip, up to [`WidePath::miter_limit`].
+    Miter,
+    /// A straight cut across the corner.
+    Bevel,
+}
+
+/// The shape of a path's ends, as in SVG.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect, Serialize, Deserialize)]
+#[reflect(Clone, Debug, Default, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum PathCap {
+    /// Half a disc past the point.
+    #[default]
+    Round,
+    /// A straight cut at the point.
+    Butt,
+    /// A straight cut half the width past the point.
+    Square,
+}
+
+impl Default for WidePath {
+    fn default() -> Self {
+        Self {
+            points: PathPoints::default(),
+            width: 1.0,
+            height: 0.0,
+            color: Color::WHITE,
+            layer: 0,
+            closed: false,
+            join: PathJoin::default(),
+            miter_limit: 4.0,
+            cap: PathCap::default(),
+        }
+    }
+}
+
+impl WidePath {
+    /// A path through `points`: any iterator of [`Vec2`] or [`Vec3`], or of references to them.
+    pub fn new(points: impl IntoIterator<Item: PathPoint>) -> Self {
+        let mut path = Self::default();
+        path.set_points(points);
+        path
+    }
+
+    /// Sets [`width`](Self::width).
+    #[must_use]
+    pub fn with_width(self, width: f32) -> Self {
+        Self { width, ..self }
+    }
+
+    /// Sets [`height`](Self::height).
+    #[must_use]
+    pub fn with_height(self, height: f32) -> Self {
+        Self { height, ..self }
+    }
+
+    /// Sets [`color`](Self::color).
+    #[must_use]
+    pub fn with_color(self, color: impl Into<Color>) -> Self {
+        Self { color: color.into(), ..self }
+    }
+
+    /// Sets [`layer`](Self::layer).
+    #[must_use]
+    pub fn with_layer(self, layer: i8) -> Self {
+        Self { layer, ..self }
+    }
+
+    /// Sets [`closed`](Self::closed).
+    #[must_use]
+    pub fn with_closed(self, closed: bool) -> Self {
+        Self { closed, ..self }
+    }
+
+    /// Sets [`join`](Self::join).
+    #[must_use]
+    pub fn with_join(self, join: PathJoin) -> Self {
+        Self { join, ..self }
+    }
+
+    /// Sets [`miter_limit`](Self::miter_limit).
+    #[must_use]
+    pub fn with_miter_limit(self, miter_limit: f32) -> Self {
+        Self { miter_limit, ..self }
+    }
+
+    /// Sets [`cap`](Self::cap).
+    #[must_use]
+    pub fn with_cap(self, cap: PathCap) -> Self {
+        Self { cap, ..self }
+    }
+
+    /// The points, without [`height`](Self::height).
+    #[inline]
+    pub fn points(&self) -> &[Vec3] {
+        self.points.as_slice()
+    }
+
+    /// The points, to move many in place. The whole path is rebuilt.
+    pub fn points_mut(&mut self) -> &mut [Vec3] {
+        self.points.as_mut_slice()
+    }
+
+    /// Replaces all points.
+    pub fn set_points(&mut self, points: impl IntoIterator<Item: PathPoint>) {
+        self.points.replace(points.into_iter().map(|point| point.to_vec3()));
+    }
+
+    /// Moves one point, and rebuilds only the piece round it. With no point at `index`, it logs an
+    /// error and changes nothing.
+    pub fn set_point(&mut self, index: usize, point: impl PathPoint) {
+        if !self.points.set(index, point.to_vec3()) {
+            error!("cannot set point {index} of a path that has {}", self.points().len());
+        }
+    }
+
+    /// Adds a point at the end, and rebuilds only the last piece.
+    pub fn push(&mut self, point: impl PathPoint) {
+        self.points.push(point.to_vec3());
+    }
+
+    /// Removes the first point, and rebuilds only the first piece.
+    pub fn pop_front(&mut self) -> Option<Vec3> {
+        self.points.pop_front()
+    }
+
+    /// Removes all points.
+    pub fn clear(&mut self) {
+        self.points.replace(core::iter::empty());
+    }
+
+    /// The length of the centre line, in the entity's own units. The first measurement after an
+    /// edit reads every point; later ones are free.
+    pub fn length(&self) -> f32 {
+        self.points.ruler().length(self.line()) as f32
+    }
+
+    #[inline]
+    pub(crate) fn line(&self) -> CentreLine<'_> {
+        CentreLine::new(self.points(), self.closed)
+    }
+}
+
+/// Counts up as paths are spawned, which [`Entity`] does not, since its numbers are reused.
+#[derive(Component, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct SpawnOrder(pub u64);
+
+impl Default for SpawnOrder {
+    fn default() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}

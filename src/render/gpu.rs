@@ -1,0 +1,222 @@
+//! Everything that touches Bevy's render internals: uploads, pipelines and the draw command.
+
+mod draw;
+mod pipelines;
+mod storage;
+
+use bevy::{
+    camera::visibility::RenderLayers,
+    core_pipeline::core_3d::{Transparent3d, TransparentSortingInfo3d},
+    pbr::ViewKeyCache,
+    platform::collections::HashMap,
+    prelude::*,
+    render::{
+        GpuResourceAppExt, Render, RenderSystems,
+        render_asset::RenderAssets,
+        render_phase::{
+            AddRenderCommand, DrawFunctions, PhaseItemExtraIndex, ViewSortedRenderPhases,
+        },
+        render_resource::*,
+        renderer::{RenderDevice, RenderQueue},
+        texture::{FallbackImage, GpuImage},
+        view::{ExtractedView, RetainedViewEntity},
+    },
+};
+
+use super::{
+    layout::{ROW_TEXELS, TICKS_PER_SECOND, Texel},
+    plan::{Part, Pass, Plan, sight::Sight},
+    stats::{SharedStats, WidePathStats},
+    store::Store,
+};
+use draw::DrawPaths;
+use pipelines::{Pipelines, SpecializedPipelines};
+use storage::{InstanceBuffer, TexelTexture};
+
+/// The alignment that any device accepts for the offset of a uniform.
+const PASS_STRIDE: u32 = 256;
+const PASSES: [Pass; 3] = [Pass::Cores, Pass::Claim, Pass::Paint];
+
+pub(super) fn add_to(render_app: &mut SubApp) {
+    render_app
+        .init_gpu_resource::<Store>()
+        .init_gpu_resource::<GpuPaths>()
+        .init_gpu_resource::<SpecializedPipelines>()
+        .add_render_command::<Transparent3d, DrawPaths>()
+        .add_systems(Render, (upload_tables, queue_views).chain().in_set(RenderSystems::Queue));
+}
+
+#[derive(Resource)]
+struct GpuPaths {
+    strips: TexelTexture,
+    styles: TexelTexture,
+    looks: TexelTexture,
+    /// For each pass, its number and the time.
+    passes: Buffer,
+    views: HashMap<RetainedViewEntity, GpuView>,
+    geometry_bytes_uploaded: usize,
+}
+
+struct GpuView {
+    plan: Plan,
+    runs: TexelTexture,
+    /// For each [`Part`].
+    items: [InstanceBuffer; 2],
+    /// For each of the plan's skins, once it is ready.
+    skins: Vec<Option<GpuSkin>>,
+}
+
+struct GpuSkin {
+    /// For each [`Part`].
+    pipelines: [CachedRenderPipelineId; 2],
+    tables: BindGroup,
+}
+
+impl FromWorld for GpuPaths {
+    fn from_world(world: &mut World) -> Self {
+        let device = world.resource::<RenderDevice>();
+        Self {
+            strips: TexelTexture::new("wide_path_strips", 1, device),
+            styles: TexelTexture::new("wide_path_styles", 1, device),
+            looks: TexelTexture::new("wide_path_looks", 1, device),
+            passes: device.create_buffer(&BufferDescriptor {
+                label: Some("wide_path_passes"),
+                size: PASSES.len() as u64 * u64::from(PASS_STRIDE),
+                usage: BufferUsages::UNIFORM | BufferUsages::COPY_DST,
+                mapped_at_creation: false,
+            }),
+            views: HashMap::new(),
+            geometry_bytes_uploaded: 0,
+        }
+    }
+}
+
+impl GpuView {
+    fn new(device: &RenderDevice) -> Self {
+        Self {
+            plan: Plan::default(),
+            runs: TexelTexture::new("wide_path_runs", 1, device),
+            items: [(); 2].map(|()| InstanceBuffer::new(1, device)),
+            skins: Vec::new(),
+        }
+    }
+
+    fn upload_plan(&mut self, device: &RenderDevice, queue: &RenderQueue) {
+        let lines = (self.plan.runs.len() as u32).div_ceil(ROW_TEXELS);
+        self.plan.runs.resize((lines * ROW_TEXELS) as usize, Texel::default());
+        self.runs.fit(lines, device, queue);
+        self.runs.write(0, &self.plan.runs, queue);
+        for (items, buffer) in
+            self.plan.items.take_changes().into_iter().flatten().zip(&mut self.items)
+        {
+            buffer.write(&items, device, queue);
+        }
+    }
+}
+
+fn upload_tables(
+    mut store: ResMut<Store>,
+    gpu: ResMut<GpuPaths>,
+    time: Res<Time>,
+    device: Res<RenderDevice>,
+    queue: Res<RenderQueue>,
+) {
+    let (tables, gpu) = (&mut store.tables, gpu.into_inner());
+    gpu.strips.fit(tables.pool.lines(), &device, &queue);
+    gpu.styles.fit(tables.styles.lines(), &device, &queue);
+    gpu.looks.fit(tables.looks.lines(), &device, &queue);
+
+    gpu.geometry_bytes_uploaded = 0;
+    tables.pool.take_changes(|line, texels| {
+        gpu.strips.write(line, texels, &queue);
+        gpu.geometry_bytes_uploaded += size_of_val(texels);
+    });
+    tables.styles.take_changes(|line, texels| gpu.styles.write(line, texels, &queue));
+    tables.looks.take_changes(|line, texels| gpu.looks.write(line, texels, &queue));
+
+    let ticks = (time.elapsed_secs_f64() * TICKS_PER_SECOND) as u64 as u32;
+    let passes = PASSES.map(|pass| {
+        let mut uniform = [0; PASS_STRIDE as usize / size_of::<u32>()];
+        (uniform[0], uniform[1]) = (pass as u32, ticks);
+        uniform
+    });
+    queue.write_buffer(&gpu.passes, 0, bytemuck::cast_slice(&passes));
+}
+
+#[expect(clippy::too_many_arguments, reason = "a system's parameters")]
+fn queue_views(
+    views: Query<(Entity, &ExtractedView, Option<&RenderLayers>)>,
+    (view_keys, draw_functions): (Res<ViewKeyCache>, Res<DrawFunctions<Transparent3d>>),
+    mut phases: ResMut<ViewSortedRenderPhases<Transparent3d>>,
+    mut store: ResMut<Store>,
+    gpu: ResMut<GpuPaths>,
+    mut pipelines: Pipelines,
+    (images, fallback_image): (Res<RenderAssets<GpuImage>>, Res<FallbackImage>),
+    (device, queue): (Res<RenderDevice>, Res<RenderQueue>),
+    shared_stats: Res<SharedStats>,
+) {
+    let gpu = gpu.into_inner();
+    let layout = pipelines.cache.get_bind_group_layout(&pipelines::tables_layout());
+    let mut old_views = core::mem::take(&mut gpu.views);
+    let mut stats = WidePathStats {
+        geometry_bytes_uploaded: gpu.geometry_bytes_uploaded,
+        gpu_bytes: gpu.strips.bytes() + gpu.styles.bytes() + gpu.looks.bytes(),
+        ..default()
+    };
+
+    for (view_entity, view, render_layers) in &views {
+        let id = view.retained_view_entity;
+        let (Some(phase), Some(&view_key)) = (phases.get_mut(&id), view_keys.get(&id)) else {
+            continue;
+        };
+        let mut gpu_view = old_views.remove(&id).unwrap_or_else(|| GpuView::new(&device));
+        let sight = Sight::new(view.clip_from_view, &view.world_from_view, view.viewport.zw());
+        if gpu_view.plan.update(&mut store, sight, render_layers.cloned().unwrap_or_default()) {
+            gpu_view.upload_plan(&device, &queue);
+        }
+
+        // The two built-in skins are always asked for, so that a first path or look shows at once.
+        let skins = gpu_view.plan.skins.iter().map(|skin| {
+            let [quads, discs] =
+                [Part::Quads, Part::Discs].map(|part| pipelines.get(view_key, skin, part));
+            let image = skin.image.map_or(Some(&fallback_image.d2), |image| images.get(image))?;
+            let entries = BindGroupEntries::sequential((
+                BufferBinding {
+                    buffer: &gpu.passes,
+                    offset: 0,
+                    size: BufferSize::new(size_of::<Texel>() as u64),
+                },
+                &gpu.strips.view,
+                &gpu.styles.view,
+                &gpu.looks.view,
+                &gpu_view.runs.view,
+                &image.texture_view,
+                &image.sampler,
+            ));
+            Some(GpuSkin {
+                pipelines: [quads?, discs?],
+                tables: device.create_bind_group("wide_path_tables", &layout, &entries),
+            })
+        });
+        gpu_view.skins = skins.collect();
+
+        if !gpu_view.plan.draws.is_empty() {
+            phase.add_transient(Transparent3d {
+                // Despite its name this sorts first, so that smoke and glass cover paths.
+                sorting_info: TransparentSortingInfo3d::AlwaysOnTop,
+                distance: 0.0,
+                pipeline: CachedRenderPipelineId::INVALID,
+                entity: (view_entity, Entity::PLACEHOLDER.into()),
+                draw_function: draw_functions.read().id::<DrawPaths>(),
+                batch_range: 0..1,
+                extra_index: PhaseItemExtraIndex::None,
+                indexed: true,
+            });
+        }
+        stats.count(&gpu_view.plan);
+        stats.gpu_bytes += gpu_view.runs.bytes()
+            + gpu_view.items.iter().map(|items| items.0.size() as usize).sum::<usize>();
+        gpu.views.insert(id, gpu_view);
+    }
+    shared_stats.publish(stats);
+}

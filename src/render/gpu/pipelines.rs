@@ -1,0 +1,132 @@
+//! Makes the pipelines for a material, from Bevy's mesh pipeline and the material's own code.
+
+use bevy::{
+    asset::UntypedAssetId,
+    ecs::system::SystemParam,
+    material::key::{ErasedMaterialPipelineKey, ErasedMeshPipelineKey},
+    mesh::{PrimitiveTopology, VertexBufferLayout},
+    pbr::{
+        MATERIAL_BIND_GROUP_INDEX, MaterialFragmentShader, MaterialPipeline, MaterialVertexShader,
+        MeshPipelineKey, PreparedMaterial,
+    },
+    platform::collections::HashMap,
+    prelude::*,
+    render::{
+        erased_render_asset::ErasedRenderAssets,
+        mesh::RenderMesh,
+        render_asset::RenderAssets,
+        render_resource::{binding_types::*, *},
+    },
+    shader::ShaderDefVal,
+};
+
+use crate::{
+    WidePathMaterial,
+    render::{layout::Texel, meshes, plan::Part, store::record::Skin},
+};
+
+/// Takes the place of Bevy's per-mesh bind group, since WebGL2 has only four.
+pub(super) const TABLES_BIND_GROUP: usize = 2;
+
+pub(super) fn tables_layout() -> BindGroupLayoutDescriptor {
+    let table = texture_2d(TextureSampleType::Uint);
+    let entries = (
+        uniform_buffer_sized(true, BufferSize::new(size_of::<Texel>() as u64)),
+        table,
+        table,
+        table,
+        table,
+        texture_2d(TextureSampleType::Float { filterable: true }),
+        sampler(SamplerBindingType::Filtering),
+    );
+    BindGroupLayoutDescriptor::new(
+        "wide_path_tables",
+        &BindGroupLayoutEntries::sequential(ShaderStages::VERTEX_FRAGMENT, entries),
+    )
+}
+
+impl Skin {
+    pub(super) fn material_id(&self) -> UntypedAssetId {
+        self.material.unwrap_or(AssetId::<WidePathMaterial>::default().untyped())
+    }
+}
+
+/// `None` for a material that failed to specialise, so that it is reported once.
+type Cache = HashMap<(ErasedMaterialPipelineKey, bool, Part), Option<CachedRenderPipelineId>>;
+
+#[derive(Resource, Default)]
+pub(super) struct SpecializedPipelines(Cache);
+
+#[derive(SystemParam)]
+pub(super) struct Pipelines<'w> {
+    pub cache: Res<'w, PipelineCache>,
+    specialized: ResMut<'w, SpecializedPipelines>,
+    base: Res<'w, MaterialPipeline>,
+    materials: Res<'w, ErasedRenderAssets<PreparedMaterial>>,
+    meshes: Res<'w, RenderAssets<RenderMesh>>,
+}
+
+impl Pipelines<'_> {
+    /// `None` until the material and the meshes have reached the GPU.
+    pub fn get(
+        &mut self,
+        view_key: MeshPipelineKey,
+        skin: &Skin,
+        part: Part,
+    ) -> Option<CachedRenderPipelineId> {
+        let properties = &self.materials.get(skin.material_id())?.properties;
+        let layout = &self.meshes.get(&meshes::DISC)?.layout;
+        let mesh_key = view_key
+            | MeshPipelineKey::BLEND_PREMULTIPLIED_ALPHA
+            | MeshPipelineKey::from_primitive_topology_and_strip_index(
+                PrimitiveTopology::TriangleList,
+                None,
+            );
+        let key = ErasedMaterialPipelineKey {
+            mesh_key: ErasedMeshPipelineKey::new(mesh_key),
+            material_key: properties.material_key.clone(),
+            type_id: skin.material_id().type_id(),
+        };
+
+        let specialize = || -> Result<RenderPipelineDescriptor> {
+            let mut descriptor = self.base.mesh_pipeline.specialize(mesh_key, layout)?;
+            descriptor.label = Some("wide_path".into());
+            descriptor.layout[TABLES_BIND_GROUP] = tables_layout();
+            descriptor.layout.extend(properties.material_layout.clone());
+            descriptor.vertex.buffers.push(item_layout(part));
+
+            let mut defs = vec![ShaderDefVal::UInt(
+                "MATERIAL_BIND_GROUP".into(),
+                MATERIAL_BIND_GROUP_INDEX as u32,
+            )];
+            defs.extend(skin.has_looks.then(|| "PATH_LOOKS".into()));
+            defs.extend((part == Part::Discs).then(|| "PATH_DISCS".into()));
+            descriptor.vertex.shader =
+                properties.get_shader(MaterialVertexShader).ok_or("it has no vertex shader")?;
+            descriptor.vertex.shader_defs.extend(defs.clone());
+            let fragment = descriptor.fragment_mut()?;
+            fragment.shader =
+                properties.get_shader(MaterialFragmentShader).ok_or("it has no fragment shader")?;
+            fragment.shader_defs.extend(defs);
+
+            if let Some(specialize) = properties.user_specialize {
+                specialize(&*self.base, &mut descriptor, layout, key.clone())?;
+            }
+            Ok(descriptor)
+        };
+        *self.specialized.0.entry((key.clone(), skin.has_looks, part)).or_insert_with(|| {
+            let descriptor = specialize()
+                .inspect_err(|cause| error!("cannot draw paths with a material: {cause}"));
+            descriptor.ok().map(|descriptor| self.cache.queue_render_pipeline(descriptor))
+        })
+    }
+}
+
+fn item_layout(part: Part) -> VertexBufferLayout {
+    let formats: &[VertexFormat] = match part {
+        Part::Quads => &[VertexFormat::Uint32x4; 2],
+        Part::Discs => &[VertexFormat::Uint32],
+    };
+    VertexBufferLayout::from_vertex_formats(VertexStepMode::Instance, formats.iter().copied())
+        .offset_locations_by(1)
+}

@@ -1,0 +1,9 @@
+#import bevy_wide_path::{
+    paint::{PathPaint, paint, path_point},
+    tables::PathVaryings,
+}
+
+@fragment
+fn fragment(in: PathVaryings) -> PathPaint {
+    return paint(in, path_point(in));
+}

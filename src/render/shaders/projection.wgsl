@@ -1,0 +1,131 @@
+// Places flat shapes on the screen.
+#define_import_path bevy_wide_path::projection
+
+#import bevy_pbr::mesh_view_bindings::view
+
+// How far geometry reaches past an edge, so that each pixel that the edge touches is drawn whole.
+#ifdef MULTISAMPLED
+const FRINGE_PIXELS: f32 = 0.9;
+#else
+const FRINGE_PIXELS: f32 = 0.55;
+#endif
+
+// A point and two axes through it, in clip space.
+struct Frame {
+    centre: vec4<f32>,
+    x_axis: vec4<f32>,
+    y_axis: vec4<f32>,
+}
+
+fn perpendicular(direction: vec2<f32>) -> vec2<f32> {
+    return vec2(-direction.y, direction.x);
+}
+
+fn cross_product(a: vec2<f32>, b: vec2<f32>) -> f32 {
+    return a.x * b.y - a.y * b.x;
+}
+
+// Positions are taken from the eye, which keeps them exact far from the world's origin.
+fn from_eye(world_position: vec3<f32>) -> vec3<f32> {
+    return world_position - view.world_position;
+}
+
+fn to_clip(vector: vec3<f32>, w: f32) -> vec4<f32> {
+    return view.clip_from_view * vec4((view.view_from_world * vec4(vector, 0.0)).xyz, w);
+}
+
+fn frame_at(centre_from_eye: vec3<f32>, x_axis: vec3<f32>, y_axis: vec3<f32>) -> Frame {
+    return Frame(to_clip(centre_from_eye, 1.0), to_clip(x_axis, 0.0), to_clip(y_axis, 0.0));
+}
+
+fn position_in(frame: Frame, offset: vec2<f32>) -> vec4<f32> {
+    return frame.centre + frame.x_axis * offset.x + frame.y_axis * offset.y;
+}
+
+// How a frame's units relate to pixels at one place.
+struct PixelSize {
+    gradients: mat2x2<f32>,
+    // Near the horizon a pixel is boundless, and a fringe that long would fold behind the eye.
+    limit: f32,
+}
+
+fn pixel_size_at(frame: Frame, offset: vec2<f32>) -> PixelSize {
+    let to_pixels = vec3(view.main_pass_viewport.zw / 2.0, 1.0);
+    let centre = position_in(frame, offset).xyw * to_pixels;
+    let x_axis = frame.x_axis.xyw * to_pixels;
+    let x_line = cross(x_axis, centre);
+    let y_line = cross(frame.y_axis.xyw * to_pixels, centre);
+    let depth = max(centre.z, 0.0);
+    let scale = depth / max(abs(dot(x_axis, y_line)), 1e-20);
+    let depth_slope = length(vec2(frame.x_axis.w, frame.y_axis.w));
+    return PixelSize(mat2x2(x_line.xy * scale, y_line.xy * scale), 0.5 * depth / max(depth_slope, 1e-6));
+}
+
+// How far a line in `direction` must move sideways to move one pixel on screen.
+fn pixel_across(size: PixelSize, direction: vec2<f32>) -> f32 {
+    return min(length(size.gradients * direction), size.limit);
+}
+
+// No less than `pixel_across` in any direction.
+fn pixel_all_round(size: PixelSize) -> f32 {
+    return min(length(vec4(size.gradients[0], size.gradients[1])), size.limit);
+}
+
+// The depth of a plane as a function of the pixel, lifted clear of a ground in the same plane.
+// Level planes at one height give the same bits, whichever path they come from.
+fn depth_plane(origin_from_eye: vec3<f32>, x_axis: vec3<f32>, y_axis: vec3<f32>) -> vec3<f32> {
+    let is_level = x_axis.y == 0.0 && y_axis.y == 0.0;
+    let normal = select(normalize(cross(y_axis, x_axis)), vec3(0.0, 1.0, 0.0), is_level);
+    let offset = dot(normal, origin_from_eye);
+    // A mesh's depth is only as exact as the eye's position is.
+    let eye_error = length(view.world_position) * 4e-7;
+    let lifted = offset - sign(offset) * min(eye_error, abs(offset) / 2.0);
+    let in_view = vec4((vec4(normal, 0.0) * view.world_from_view).xyz, -lifted);
+    let in_clip = in_view * view.view_from_clip;
+    let in_ndc = -in_clip.xyw / in_clip.z;
+
+    let viewport = view.main_pass_viewport;
+    let slope = in_ndc.xy * vec2(2.0, -2.0) / viewport.zw;
+    // The ground's depth differs at each sample in a pixel, and the path's does not.
+    let sample_spread = 0.5 * (abs(slope.x) + abs(slope.y));
+    return vec3(slope, in_ndc.z - in_ndc.x + in_ndc.y - dot(slope, viewport.xy) + sample_spread);
+}
+
+// How much depth grows when a fragment moves `distance` toward the eye: this times its square under
+// perspective, and this alone otherwise.
+fn depth_pull(distance: f32) -> f32 {
+#ifdef VIEW_PROJECTION_ORTHOGRAPHIC
+    return distance * view.clip_from_view[2][2];
+#else
+    return distance / view.clip_from_view[3][2];
+#endif
+}
+
+// Bends the disc's fan into the wedge on the outside of a turn, which is all that the quads leave
+// bare. `corner` counts from the hub. `spread` is the tangent of half the angle that each of the
+// wedge's two straight sides spans, and `overlap` takes it under the quads, so that no crack shows.
+fn wedge_corner(corner: f32, incoming: vec2<f32>, outgoing: vec2<f32>, radius: f32, spread: f32, overlap: f32) -> vec2<f32> {
+    let outward = select(1.0, -1.0, cross_product(incoming, outgoing) > 0.0);
+    let is_first_side = corner < 2.5;
+    let normal = perpendicular(select(outgoing, incoming, is_first_side)) * outward;
+    let inward = select(-outgoing, incoming, is_first_side);
+    let is_tip = corner > 1.5 && corner < 3.5;
+    let on_rim = normal * radius + inward * select(-overlap, radius * spread, is_tip);
+    return select(on_rim, -outward_bisector(incoming, outgoing) * overlap, corner < 0.5);
+}
+
+fn outward_bisector(incoming: vec2<f32>, outgoing: vec2<f32>) -> vec2<f32> {
+    // The first term vanishes on a straight line and the second at a reversal.
+    let outward = select(1.0, -1.0, cross_product(incoming, outgoing) > 0.0);
+    return normalize(incoming - outgoing + perpendicular(incoming + outgoing) * outward);
+}
+
+// The `spread` of a wedge that holds a round join: the tangent of a quarter of the turn.
+fn round_spread(incoming: vec2<f32>, outgoing: vec2<f32>) -> f32 {
+    return length(incoming - outgoing) / (2.0 + length(incoming + outgoing));
+}
+
+// The tangent of half the turn: how far a miter's tip lies along a segment, in half widths.
+fn miter_spread(incoming: vec2<f32>, outgoing: vec2<f32>) -> f32 {
+    return abs(cross_product(incoming, outgoing)) / max(1.0 + dot(incoming, outgoing), 1e-7);
+}

@@ -1,0 +1,194 @@
+//! The renderer's copy of all paths. Each frame it reads those that changed, straight from the main
+//! world, and rebuilds what they need.
+
+pub(super) mod looks;
+mod marks;
+pub(super) mod pieces;
+pub(super) mod pool;
+pub(super) mod record;
+pub(super) mod source;
+pub(super) mod table;
+
+use bevy::{
+    ecs::entity::EntityHashMap,
+    prelude::*,
+    render::{Extract, renderer::RenderDevice},
+};
+
+use super::layout::{LOOKS_TEXELS, OPACITY_STEPS, STYLE_TEXELS};
+use crate::WidePath;
+use pool::Pool;
+use record::Record;
+use source::{Fault, Source, SourceChanged, SourceItem};
+use table::Table;
+
+/// Keeps addresses within the bits that runs have for them.
+const MAX_TEXTURE_LINES: u32 = 16_384;
+
+#[derive(Default)]
+pub(super) struct Tables {
+    pub pool: Pool,
+    pub styles: Table<{ STYLE_TEXELS as usize }>,
+    pub looks: Table<{ LOOKS_TEXELS as usize }>,
+}
+
+#[derive(Resource)]
+pub(super) struct Store {
+    pub tables: Tables,
+    /// Indexed by row of the style table.
+    records: Vec<Option<Record>>,
+    rows: EntityHashMap<u32>,
+    /// Rows in the order in which their paths win over each other, the weakest first.
+    order: Vec<(u128, u32)>,
+    order_is_stale: bool,
+    /// Counts changes, so that a view can tell that its plan still holds.
+    pub generation: u64,
+    /// Counts frames from when the store was made.
+    pub frame: u32,
+    /// Pieces, by row and index, for which a view wants simpler forms.
+    pub to_simplify: Vec<(u32, usize)>,
+}
+
+impl FromWorld for Store {
+    fn from_world(world: &mut World) -> Self {
+        let mut tables = Tables::default();
+        let limits = world.resource::<RenderDevice>().limits();
+        tables.pool.max_lines = limits.max_texture_dimension_2d.min(MAX_TEXTURE_LINES);
+        Self {
+            tables,
+            records: Vec::new(),
+            rows: default(),
+            order: Vec::new(),
+            order_is_stale: false,
+            generation: 0,
+            frame: 0,
+            to_simplify: Vec::new(),
+        }
+    }
+}
+
+impl Store {
+    pub fn path_count(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// Each path with its row, the weakest first.
+    pub fn weakest_first(&self) -> impl Iterator<Item = (u32, &Record)> {
+        self.order.iter().map(|&(_, row)| (row, self.record(row)))
+    }
+
+    pub fn record(&self, row: u32) -> &Record {
+        self.records[row as usize].as_ref().expect("a row in use has a record")
+    }
+
+    fn update(&mut self, source: &SourceItem) {
+        let Some(row) =
+            self.rows.get(&source.entity).copied().or_else(|| self.insert(source.entity))
+        else {
+            warn_once!("the WidePath of entity {} {}", source.entity, Fault::NoRoom("paths"));
+            return;
+        };
+        let record = self.records[row as usize].as_mut().expect("a row in use has a record");
+        let old_strength = strength(record);
+        record.update(row, source, &mut self.tables, self.frame);
+        self.order_is_stale |= strength(record) != old_strength;
+        self.generation += 1;
+    }
+
+    fn insert(&mut self, entity: Entity) -> Option<u32> {
+        let row = self.tables.styles.allocate(self.tables.pool.max_lines)?;
+        if row as usize == self.records.len() {
+            self.records.push(None);
+        }
+        self.records[row as usize] = Some(Record::new(entity));
+        self.rows.insert(entity, row);
+        self.order.push((0, row));
+        self.order_is_stale = true;
+        Some(row)
+    }
+
+    fn remove_all(&mut self, entities: impl Iterator<Item = Entity>) {
+        let count = self.rows.len();
+        for entity in entities {
+            if let Some(row) = self.rows.remove(&entity)
+                && let Some(mut record) = self.records[row as usize].take()
+            {
+                record.release(&mut self.tables);
+                self.tables.styles.release(row);
+            }
+        }
+        if self.rows.len() < count {
+            self.order.retain(|&(_, row)| self.records[row as usize].is_some());
+            self.generation += 1;
+            if self.rows.is_empty() {
+                (self.records, self.rows, self.order) = default();
+            }
+        }
+    }
+
+    /// Empties the pool's sparse lines. Returns the paths that have pieces to build again.
+    fn vacate_sparse_lines(&mut self) -> Vec<Entity> {
+        let pool = &mut self.tables.pool;
+        let lines_to_leave = pool.lines_to_leave();
+        let should_move = |span: pool::Span| span.len > 0 && lines_to_leave[span.line()];
+        self.generation += 1;
+        let records = self.records.iter_mut().flatten();
+        records
+            .filter_map(|record| record.pieces.vacate(should_move, pool).then_some(record.entity))
+            .collect()
+    }
+
+    fn sort(&mut self) {
+        for (key, row) in &mut self.order {
+            *key = self.records[*row as usize].as_ref().map_or(0, strength);
+        }
+        self.order.sort_by_key(|&(key, _)| key);
+        self.order_is_stale = false;
+    }
+}
+
+/// Orders paths by layer, then alpha, then age.
+fn strength(record: &Record) -> u128 {
+    let layer = record.paint.layer.abs_diff(i8::MIN);
+    // Finer than eight bits, and a whole number of these make one of the coats' steps.
+    let alpha = (record.paint.alpha * ((OPACITY_STEPS - 1) * 16) as f32) as u16;
+    u128::from(layer) << 80 | u128::from(alpha) << 64 | u128::from(record.spawn_order)
+}
+
+pub(super) fn rebuild_changed_paths(
+    mut store: ResMut<Store>,
+    mut removed: Extract<RemovedComponents<WidePath>>,
+    changed: Extract<Query<Source, SourceChanged>>,
+    all: Extract<Query<Source>>,
+) {
+    let store = &mut *store;
+    store.remove_all(removed.read());
+
+    // A new store, as after a lost device, has missed all earlier changes.
+    if store.frame == 0 {
+        all.iter().for_each(|source| store.update(&source));
+    } else {
+        changed.iter().for_each(|source| store.update(&source));
+    }
+    store.frame = store.frame.wrapping_add(1);
+
+    for (row, piece) in core::mem::take(&mut store.to_simplify) {
+        if let Some(Some(record)) = store.records.get_mut(row as usize)
+            && record.is_shown
+            && record.styled.is_none()
+            && let Ok(source) = all.get(record.entity)
+        {
+            record.pieces.simplify(piece, &source, &mut store.tables.pool);
+            store.generation += 1;
+        }
+    }
+
+    if store.tables.pool.is_wasteful() {
+        for source in all.iter_many(store.vacate_sparse_lines()) {
+            store.update(&source);
+        }
+    }
+    if store.order_is_stale {
+        store.sort();
+    }
+}

@@ -1,0 +1,109 @@
+//! Places the marks at the ends of the stretch that shows.
+
+use bevy::prelude::*;
+
+use super::source::{Fault, SourceItem, channels, check_sizes};
+use crate::{
+    geometry::{centre_line::CentreLine, ruler::Place, simplify::nearest_fraction},
+    prelude::*,
+};
+
+pub(super) struct PlacedMark {
+    /// A dot's or ring's centre, or the middle of an arrowhead's base.
+    pub position: Vec3,
+    pub direction: Vec3,
+    /// Outer radius and band, or length and half width.
+    pub sizes: Vec2,
+    pub color: Vec4,
+    /// The distance along the path at which the line now stops.
+    pub shaft_end: f32,
+}
+
+impl PlacedMark {
+    /// Places `mark` at the distance `at`, for a stretch that runs from there to `other_end`.
+    /// `backward` is for the mark at the start.
+    pub fn new(
+        mark: PathMark,
+        source: &SourceItem,
+        at: f32,
+        other_end: f32,
+        backward: bool,
+    ) -> Result<Option<Self>, Fault> {
+        let (line, ruler) = (source.path.line(), source.path.points.ruler());
+        let Some(place) = ruler.place_at(line, at.into()) else {
+            return Ok(None);
+        };
+        let ends = [place.segment, line.point_index(place.segment + 1)];
+        let factor = source
+            .widths
+            .as_ref()
+            .map_or(1.0, |widths| widths[ends[0]].lerp(widths[ends[1]], place.fraction));
+        let tint = source.colors.as_ref().map_or(Vec4::ONE, |colors| {
+            let [from, to] = ends.map(|index| Vec4::from(channels(&colors[index])));
+            from.lerp(to, place.fraction)
+        });
+        let changed =
+            source.color_change.filter(|change| ruler.distance_to(place) > f64::from(change.at));
+        let color = changed.map_or(Vec4::from(channels(&source.path.color)) * tint, |change| {
+            channels(&change.color).into()
+        });
+
+        let sizes = match mark {
+            PathMark::Dot { radius } => vec2(radius, 0.0),
+            PathMark::Ring { radius, thickness } => vec2(radius, thickness.min(radius)),
+            PathMark::Arrow { length, width } => vec2(length, width / 2.0),
+        };
+        check_sizes("a size of its mark", sizes.to_array())?;
+        let sizes = sizes * source.path.width * factor;
+        let tip = place.position(line);
+        let mut placed = Self { position: tip, direction: Vec3::X, sizes, color, shaft_end: at };
+
+        if let PathMark::Arrow { .. } = mark {
+            let shown = (at - other_end).abs();
+            let (base, walked) = walk_away(line, place, backward, sizes.x, shown);
+            let Some(direction) = (tip - base).try_normalize() else {
+                return Ok(None);
+            };
+            placed.position = base;
+            placed.direction = direction;
+            placed.sizes *= tip.distance(base) / sizes.x;
+            placed.shaft_end = if backward { at + walked } else { at - walked };
+        }
+        Ok((placed.sizes.x > 0.0).then_some(placed))
+    }
+}
+
+/// Walks at most `limit` from `start` to the first point that is `reach` away in a straight line,
+/// so that an arrowhead's base lies on the path even round a corner. Failing that, it gives the
+/// farthest point. Also returns the distance walked.
+fn walk_away(line: CentreLine, start: Place, forward: bool, reach: f32, limit: f32) -> (Vec3, f32) {
+    let origin = start.position(line);
+    let (mut here, mut walked, mut farthest) = (origin, 0.0, (origin, 0.0));
+    let next_segment =
+        |&segment: &usize| if forward { line.after(segment) } else { line.before(segment) };
+    for segment in
+        core::iter::successors(Some(start.segment), next_segment).take(line.segment_count() + 1)
+    {
+        let next = here.move_towards(line.ends(segment)[usize::from(forward)], limit - walked);
+        if next.distance(origin) >= reach {
+            let foot = here.lerp(next, nearest_fraction([here, next], origin));
+            let direction = (next - foot).normalize_or_zero();
+            let (along, from_origin) =
+                ((foot - origin).dot(direction), foot.distance_squared(origin));
+            let base = foot
+                + direction
+                    * ((along * along + reach * reach - from_origin).max(0.0).sqrt() - along);
+            return (base, walked + here.distance(base));
+        }
+        walked += here.distance(next);
+        here = next;
+        if here.distance(origin) > farthest.0.distance(origin) {
+            farthest = (here, walked);
+        }
+        if walked >= limit {
+            break;
+        }
+    }
+    // A head that has shrunk to the whole stretch leaves no shaft.
+    if farthest.0 == here { (here, limit) } else { farthest }
+}

@@ -1,0 +1,229 @@
+//! All that the renderer keeps of one path.
+
+use core::hash::BuildHasher;
+
+use bevy::{
+    asset::UntypedAssetId, camera::visibility::RenderLayers, math::Affine3A,
+    platform::hash::FixedHasher, prelude::*,
+};
+
+use super::{
+    Tables,
+    looks::{self, Looks},
+    pieces::Pieces,
+    source::{Fault, SourceItem, channels, check_finite},
+};
+use crate::render::layout::*;
+
+/// What decides which path shows where two overlap.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(in crate::render) struct Paint {
+    pub layer: i8,
+    /// The alpha of its most opaque part.
+    pub alpha: f32,
+    /// Whether other parts are less opaque than that.
+    pub is_uneven: bool,
+    /// See [`Looks::is_layered`].
+    pub is_layered: bool,
+    /// Equal for paths that cannot be told apart where they overlap.
+    pub colors: u64,
+    /// The world's `y` of a path that lies level.
+    pub level: Option<f32>,
+}
+
+/// The pipeline and bindings that a path needs. Paths with the same skin share draws.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(in crate::render) struct Skin {
+    pub has_looks: bool,
+    pub material: Option<UntypedAssetId>,
+    pub image: Option<AssetId<Image>>,
+}
+
+impl Skin {
+    pub const PLAIN: Self = Self { has_looks: false, material: None, image: None };
+    pub const STYLED: Self = Self { has_looks: true, ..Self::PLAIN };
+}
+
+/// The part of a record that only paths with looks have.
+pub(in crate::render) struct Styled {
+    row: u32,
+    pub looks: Looks,
+    pub skin: Skin,
+}
+
+pub(in crate::render) struct Record {
+    pub entity: Entity,
+    pub spawn_order: u64,
+    pub is_shown: bool,
+    /// `None` for the default layer, which saves a comparison for nearly all paths.
+    pub render_layers: Option<Box<RenderLayers>>,
+    pub paint: Paint,
+    /// From the space of its points, so with its height.
+    pub world_from_points: Affine3A,
+    /// The most that the transform stretches a length.
+    pub scale: f32,
+    pub half_width: f32,
+    pub is_closed: bool,
+    pub pieces: Pieces,
+    pub styled: Option<Box<Styled>>,
+    pub fault: Option<Fault>,
+}
+
+impl Record {
+    pub fn new(entity: Entity) -> Self {
+        Self {
+            entity,
+            spawn_order: 0,
+            is_shown: false,
+            render_layers: None,
+            paint: Paint::default(),
+            world_from_points: Affine3A::IDENTITY,
+            scale: 1.0,
+            half_width: 0.0,
+            is_closed: false,
+            pieces: Pieces::default(),
+            styled: None,
+            fault: None,
+        }
+    }
+
+    /// `row` is the path's row of the style table.
+    pub fn update(&mut self, row: u32, source: &SourceItem, tables: &mut Tables, frame: u32) {
+        self.is_shown = false;
+        // A hidden path catches up when it is shown again.
+        let has_lists =
+            source.widths.is_some() || source.colors.is_some() || source.waypoints.is_some();
+        if !source.visibility.get() || source.disabled {
+            if has_lists {
+                self.pieces.release(&mut tables.pool);
+            }
+            return;
+        }
+        let fault = match self.read(row, source, tables, frame) {
+            Ok(()) => self.styled.as_ref().and_then(|styled| styled.looks.fault),
+            Err(fault) => {
+                self.pieces.release(&mut tables.pool);
+                Some(fault)
+            }
+        };
+        if let Some(fault) = fault
+            && self
+                .fault
+                .is_none_or(|old| core::mem::discriminant(&old) != core::mem::discriminant(&fault))
+        {
+            warn!("the WidePath of entity {} {fault}", self.entity);
+        }
+        self.fault = fault;
+    }
+
+    pub fn release(&mut self, tables: &mut Tables) {
+        self.pieces.release(&mut tables.pool);
+        self.release_looks(tables);
+    }
+
+    fn release_looks(&mut self, tables: &mut Tables) {
+        if let Some(styled) = self.styled.take() {
+            tables.looks.release(styled.row);
+        }
+    }
+
+    fn read(
+        &mut self,
+        row: u32,
+        source: &SourceItem,
+        tables: &mut Tables,
+        frame: u32,
+    ) -> Result<(), Fault> {
+        let path = source.path;
+        source.check_stroke()?;
+        let mut color = channels(&path.color);
+        check_finite("its colour", color)?;
+        color[3] = color[3].clamp(0.0, 1.0);
+        self.pieces.update(source, &mut tables.pool, frame)?;
+
+        let transform = source.transform.affine();
+        let axes = transform.matrix3;
+        // A flat path's `y` goes into its origin, so that its strip needs only `x` and `z`.
+        let lift = self.pieces.level.unwrap_or(0.0);
+        let origin = transform.translation + axes.y_axis * (path.height + lift);
+        self.world_from_points = Affine3A {
+            matrix3: axes,
+            translation: transform.translation + axes.y_axis * path.height,
+        };
+        self.scale = greatest_stretch(axes);
+        self.half_width = path.width / 2.0;
+        self.is_closed = path.line().closed;
+        self.spawn_order = source.order.0;
+        if self.render_layers.as_deref() != source.render_layers {
+            self.render_layers = source.render_layers.cloned().map(Box::new);
+        }
+        let lies_level =
+            self.pieces.level.is_some() && axes.x_axis.y == 0.0 && axes.z_axis.y == 0.0;
+        self.paint = Paint {
+            layer: path.layer,
+            alpha: color[3],
+            is_uneven: false,
+            is_layered: false,
+            colors: FixedHasher.hash_one(bytemuck::cast::<_, [u64; 2]>(color)),
+            level: lies_level.then_some(origin.y),
+        };
+
+        let mut z_axis = float_texel(axes.z_axis.extend(0.0));
+        if source.has_looks() || self.pieces.level.is_none() {
+            z_axis[3] = self.read_looks(source, tables, lift)? * LOOKS_TEXELS;
+        } else {
+            self.release_looks(tables);
+        }
+        let mut style = [Texel::default(); STYLE_TEXELS as usize];
+        style[STYLE_X_AXIS as usize] = float_texel(axes.x_axis.extend(self.half_width));
+        style[STYLE_Z_AXIS as usize] = z_axis;
+        style[STYLE_ORIGIN as usize] = float_texel(origin.extend(0.0));
+        style[STYLE_COLOR as usize] = float_texel(color);
+        tables.styles.set(row, &style);
+
+        self.is_shown = self.paint.alpha > 0.0 && (path.width > 0.0 || source.waypoints.is_some());
+        Ok(())
+    }
+
+    /// Returns the path's row of the looks table.
+    fn read_looks(
+        &mut self,
+        source: &SourceItem,
+        tables: &mut Tables,
+        lift: f32,
+    ) -> Result<u32, Fault> {
+        let (texels, looks) = looks::encode(source, &self.pieces, lift)?;
+        let row = match &self.styled {
+            Some(styled) => styled.row,
+            None => tables.looks.allocate(tables.pool.max_lines).ok_or(Fault::NoRoom("looks"))?,
+        };
+        tables.looks.set(row, &texels);
+
+        let variety = looks.is_varied.then_some(self.spawn_order);
+        self.paint.colors = FixedHasher.hash_one((
+            self.paint.colors,
+            texels[LOOKS_OUTLINE_COLOR as usize],
+            variety,
+        ));
+        self.paint.alpha = looks.alphas.1;
+        self.paint.is_uneven = looks.alphas.0 < looks.alphas.1;
+        self.paint.is_layered = looks.is_layered;
+        let skin = Skin {
+            has_looks: true,
+            material: source.material.map(|material| material.0.id()),
+            image: source.image.map(|image| image.image.id()),
+        };
+        let styled = Styled { row, looks, skin };
+        match &mut self.styled {
+            Some(old) => **old = styled,
+            None => self.styled = Some(Box::new(styled)),
+        }
+        Ok(row)
+    }
+}
+
+/// A bound from the rows of the Gram matrix, which is exact unless the transform shears.
+fn greatest_stretch(axes: Mat3A) -> f32 {
+    let gram = (axes.transpose() * axes).abs();
+    (gram.x_axis + gram.y_axis + gram.z_axis).max_element().sqrt()
+}

@@ -1,0 +1,182 @@
+//! What the renderer reads of a path, and what can be wrong with it.
+
+use bevy::{
+    camera::visibility::RenderLayers,
+    ecs::{entity_disabling::Disabled, query::QueryData},
+    prelude::*,
+};
+use thiserror::Error;
+
+use crate::{path::SpawnOrder, prelude::*};
+
+/// The most lengths in a dash pattern.
+pub(super) const MAX_DASH_LENGTHS: usize = 32;
+
+#[derive(QueryData)]
+pub(in crate::render) struct Source {
+    pub entity: Entity,
+    pub path: &'static WidePath,
+    pub order: &'static SpawnOrder,
+    pub transform: &'static GlobalTransform,
+    pub visibility: &'static InheritedVisibility,
+    pub disabled: Has<Disabled>,
+    pub render_layers: Option<&'static RenderLayers>,
+    pub material: Option<&'static PathMaterial>,
+    pub trim: Option<&'static PathTrim>,
+    pub fade: Option<&'static PathFade>,
+    pub widths: Option<Ref<'static, PathWidths>>,
+    pub colors: Option<Ref<'static, PathColors>>,
+    pub color_change: Option<&'static PathColorChange>,
+    pub outline: Option<&'static PathOutline>,
+    pub feather: Option<&'static PathFeather>,
+    pub min_pixels: Option<&'static PathMinPixels>,
+    pub dashes: Option<&'static PathDashes>,
+    pub chevrons: Option<&'static PathChevrons>,
+    pub image: Option<&'static PathImage>,
+    pub marks: Option<&'static PathMarks>,
+    pub waypoints: Option<Ref<'static, PathWaypoints>>,
+}
+
+macro_rules! optional_components {
+    ($([$($component:ty),*]),*) => {
+        /// The components that a path may have or lose.
+        pub(in crate::render) type Optional = ($(($($component,)*),)*);
+
+        pub(in crate::render) type SourceChanged = Or<(
+            Changed<WidePath>,
+            Changed<GlobalTransform>,
+            Changed<InheritedVisibility>,
+            $(Or<($(Changed<$component>,)*)>,)*
+        )>;
+    };
+}
+
+optional_components!(
+    [
+        Disabled,
+        RenderLayers,
+        PathMaterial,
+        PathTrim,
+        PathFade,
+        PathWidths,
+        PathColors,
+        PathColorChange
+    ],
+    [
+        PathOutline,
+        PathFeather,
+        PathMinPixels,
+        PathDashes,
+        PathChevrons,
+        PathImage,
+        PathMarks,
+        PathWaypoints
+    ]
+);
+
+/// Why a path is not drawn as it was asked to be.
+#[derive(Clone, Copy, Debug, Error, PartialEq, Eq)]
+pub(in crate::render) enum Fault {
+    #[error("is not drawn: {0} is NaN, infinite or too large")]
+    NotFinite(&'static str),
+    #[error("is not drawn: {0} is negative")]
+    Negative(&'static str),
+    #[error("is not drawn: {list} has {entries} entries for {points} points")]
+    WrongLength { list: &'static str, entries: usize, points: usize },
+    #[error(
+        "is not drawn: its dash pattern has more than {MAX_DASH_LENGTHS} lengths, where a list of odd length counts twice"
+    )]
+    TooManyDashes,
+    #[error("is not drawn: all paths together have more {0} than this GPU's textures can hold")]
+    NoRoom(&'static str),
+    #[error("is drawn solid: its dash pattern has a negative length")]
+    NegativeDash,
+}
+
+impl SourceItem<'_, '_> {
+    /// Whether it needs more than the shader for flat, round strokes of one colour.
+    pub fn has_looks(&self) -> bool {
+        self.path.join != PathJoin::Round
+            || self.path.cap != PathCap::Round
+            || self.material.is_some()
+            || self.trim.is_some()
+            || self.fade.is_some()
+            || self.widths.is_some()
+            || self.colors.is_some()
+            || self.color_change.is_some()
+            || self.outline.is_some()
+            || self.feather.is_some()
+            || self.min_pixels.is_some()
+            || self.dashes.is_some()
+            || self.chevrons.is_some()
+            || self.image.is_some()
+            || self.marks.is_some()
+            || self.waypoints.is_some()
+    }
+
+    pub fn check_stroke(&self) -> Result<(), Fault> {
+        check_sizes("its width", [self.path.width])?;
+        check_finite("its height", [self.path.height])?;
+        if self.transform.affine().is_finite() {
+            Ok(())
+        } else {
+            Err(Fault::NotFinite("its transform"))
+        }
+    }
+
+    /// Checks the looks that have a value for each point. It reads them all.
+    pub fn check_lists(&self) -> Result<(), Fault> {
+        let points = self.path.points().len();
+        let check_length = |list, entries| {
+            if entries == points {
+                Ok(())
+            } else {
+                Err(Fault::WrongLength { list, entries, points })
+            }
+        };
+        let check_colors = |list, colors: &[Color]| {
+            check_length(list, colors.len())?;
+            check_finite(list, colors.iter().flat_map(channels))
+        };
+        if let Some(widths) = &self.widths {
+            check_length("PathWidths", widths.len())?;
+            check_sizes("one of its PathWidths", widths.iter().copied())?;
+        }
+        if let Some(colors) = &self.colors {
+            check_colors("PathColors", colors)?;
+        }
+        if let Some(waypoints) = &self.waypoints {
+            if !waypoints.colors.is_empty() {
+                check_colors("PathWaypoints::colors", &waypoints.colors)?;
+            }
+            if !waypoints.phases.is_empty() {
+                check_length("PathWaypoints::phases", waypoints.phases.len())?;
+                check_finite("a waypoint's phase", waypoints.phases.iter().copied())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn channels(color: &Color) -> [f32; 4] {
+    color.to_linear().to_f32_array()
+}
+
+#[inline]
+pub(super) fn check_finite(
+    name: &'static str,
+    values: impl IntoIterator<Item = f32>,
+) -> Result<(), Fault> {
+    if values.into_iter().all(f32::is_finite) { Ok(()) } else { Err(Fault::NotFinite(name)) }
+}
+
+#[inline]
+pub(super) fn check_sizes(
+    name: &'static str,
+    values: impl IntoIterator<Item = f32>,
+) -> Result<(), Fault> {
+    values.into_iter().try_for_each(|value| {
+        check_finite(name, [value])?;
+        if value < 0.0 { Err(Fault::Negative(name)) } else { Ok(()) }
+    })
+}
