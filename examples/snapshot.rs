@@ -1,5 +1,7 @@
 //! Draws a path file to a PNG, with no window, tonemapping or dither, so colours come out as given.
 
+#[path = "shared/bounds.rs"]
+mod bounds;
 #[path = "shared/files.rs"]
 mod files;
 #[expect(dead_code, reason = "the tests and the benchmark use the rest")]
@@ -96,7 +98,8 @@ fn main() -> ExitCode {
     match draw(&Options::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(cause) => {
-            eprint!("error: {cause}");
+            // Bevy's error appends a backtrace, which says nothing of a bad file.
+            eprintln!("error: {}", cause.to_string().lines().next().unwrap_or_default());
             ExitCode::FAILURE
         }
     }
@@ -120,7 +123,7 @@ fn draw(options: &Options) -> Result {
     offscreen::start(&mut app);
     spawn_file(&mut app, name)?;
 
-    let bounds = files::bounds(app.world_mut().query::<&WidePath>().iter(app.world()));
+    let bounds = bounds::round(app.world_mut().query::<&WidePath>().iter(app.world()));
     let target = offscreen::target(&mut app, options.size);
     spawn_view(app.world_mut(), options, bounds, &target)?;
 

@@ -91,19 +91,21 @@ fn dash_edge(in: PathVaryings, dash: vec2<f32>, shaft: vec2<f32>, round_ends: ve
     if range.y - range.x < 2.0 * tolerance && dash.y - dash.x >= 2.0 * tolerance {
         return edges::NO_EDGE;
     }
-    let is_cut = vec2(dash.x < shaft.x, dash.y > shaft.y);
+    let is_cut = vec2(shaft.x > dash.x, dash.y > shaft.y);
     return stroke_edge(in, select(range, shaft, is_cut), round_ends & is_cut, least, overlap);
 }
 
 // The chevrons whose centres lie on a quad's segment.
-fn chevron_coverage(in: PathVaryings, least: f32, steps: mat2x2<f32>) -> f32 {
+fn chevron_coverage(in: PathVaryings, shaft: vec2<f32>, least: f32, steps: mat2x2<f32>) -> f32 {
     let spacing = look(in.ids.x + at::LOOKS_PERIODS).y;
     let phase = in.along.z;
     let first = ceil((phase - in.more.y) / spacing);
     let last = floor((phase + in.shape.x + in.more.y) / spacing);
     let centre = clamp(round((phase + in.place.x) / spacing), first, max(first, last)) * spacing - phase;
-    let edge = edges::chevron(in.place - vec2(centre, 0.0), radius_at(in, centre, least));
-    return select(edges::coverage(edge, 0.0, steps), 0.0, last < first);
+    // It shrinks away at the line's ends, where it would be cut.
+    let radius = min(radius_at(in, centre, least), min(centre - shaft.x, shaft.y - centre));
+    let edge = edges::chevron(in.place - vec2(centre, 0.0), radius);
+    return select(edges::coverage(edge, 0.0, steps), 0.0, last < first || radius <= 0.0);
 }
 
 fn cut_quad(in: PathVaryings, min_pixels: f32, steps: mat2x2<f32>) -> Cut {
@@ -115,12 +117,12 @@ fn cut_quad(in: PathVaryings, min_pixels: f32, steps: mat2x2<f32>) -> Cut {
     let fraction = within / max(in.shape.x, 1e-20);
 
     var cut = Cut(edges::NO_EDGE, edges::NO_EDGE, in.place, radius_at(in, within, least), mix(in.color, in.end_color, fraction), mix(in.more.z, in.more.w, fraction), 0.0, 1.0);
+    let shaft = stretch::shaft(looks, flags, in.ids.z, in.along.x, in.shape.x, within, in.more.y);
     if has(flags, at::LOOK_CHEVRONS) {
-        cut.chevron = chevron_coverage(in, least, steps);
+        cut.chevron = chevron_coverage(in, shaft, least, steps);
     }
     // A chevron hangs over its segment's ends.
     let overlap = select(OVERLAP_PIXELS * pixel_along, 1e30, cut.chevron > 0.0);
-    let shaft = stretch::shaft(looks, flags, in.ids.z, in.along.x, in.shape.x, within, in.more.y);
     let round_ends = vec2(has(flags, at::LOOK_START_ARROW), has(flags, at::LOOK_START_ARROW << 1u));
 
     var is_dashed = has(flags, at::LOOK_DASHES);

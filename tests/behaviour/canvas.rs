@@ -1,0 +1,175 @@
+//! A headless app whose pictures are held against geometry.
+
+use core::time::Duration;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use bevy::{
+    camera::ScalingMode,
+    log::LogPlugin,
+    prelude::*,
+    render::settings::{RenderCreation, WgpuSettings, WgpuSettingsPriority},
+    time::TimeUpdateStrategy,
+};
+use bevy_wide_path::{WidePathStats, prelude::*};
+
+use crate::offscreen;
+
+pub type Edit = fn(&mut EntityWorldMut);
+
+pub const SIZE: UVec2 = uvec2(240, 160);
+pub const NOTHING: LinearRgba = LinearRgba::BLACK;
+pub const HALF_RED: LinearRgba = LinearRgba::new(1.0, 0.0, 0.0, 0.5);
+/// [`HALF_RED`], laid once on the background.
+pub const ONE_COAT: LinearRgba = LinearRgba::rgb(0.5, 0.0, 0.0);
+
+pub fn one_coat_if(is_inside: bool) -> LinearRgba {
+    if is_inside { ONE_COAT } else { NOTHING }
+}
+
+pub struct Canvas {
+    pub app: App,
+    pub camera: Entity,
+    pub target: Handle<Image>,
+    /// Some drivers fail when several devices start at once.
+    _turn: MutexGuard<'static, ()>,
+}
+
+impl Canvas {
+    /// Looks down at a slant, within WebGL2's limits.
+    pub fn new() -> Self {
+        Self::with(Self::webgl2(), |_| {})
+    }
+
+    /// Checks every GPU call and draws nothing.
+    pub fn blind() -> Self {
+        Self::with(offscreen::no_op_device(), |_| {})
+    }
+
+    pub fn webgl2() -> RenderCreation {
+        WgpuSettings {
+            priority: WgpuSettingsPriority::WebGL2,
+            limits: wgpu::Limits::downlevel_webgl2_defaults(),
+            ..default()
+        }
+        .into()
+    }
+
+    pub fn with(device: RenderCreation, configure: impl FnOnce(&mut App)) -> Self {
+        static TURN: Mutex<()> = Mutex::new(());
+        let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        crate::faults::capture_log();
+        let mut app = App::new();
+        app.add_plugins((offscreen::plugins(device).disable::<LogPlugin>(), WidePathPlugin))
+            .insert_resource(ClearColor(NOTHING.into()))
+            .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::ZERO));
+        configure(&mut app);
+        offscreen::start(&mut app);
+        let target = offscreen::target(&mut app, SIZE);
+        let eye = Transform::from_xyz(0.0, 15.0, 9.0).looking_at(Vec3::ZERO, Vec3::Y);
+        let camera = app.world_mut().spawn((offscreen::camera(&target), eye)).id();
+        offscreen::settle(&mut app).unwrap();
+        Self { app, camera, target, _turn }
+    }
+
+    pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
+        self.app.world_mut().spawn(bundle).id()
+    }
+
+    pub fn entity(&mut self, entity: Entity) -> EntityWorldMut<'_> {
+        self.app.world_mut().entity_mut(entity)
+    }
+
+    pub fn path(&mut self, entity: Entity) -> Mut<'_, WidePath> {
+        self.app.world_mut().get_mut(entity).unwrap()
+    }
+
+    pub fn set_camera(&mut self, bundle: impl Bundle) {
+        self.app.world_mut().entity_mut(self.camera).insert(bundle);
+        offscreen::settle(&mut self.app).unwrap();
+    }
+
+    pub fn orthographic() -> Projection {
+        let scaling_mode = ScalingMode::FixedVertical { viewport_height: 14.0 };
+        OrthographicProjection { scaling_mode, ..OrthographicProjection::default_3d() }.into()
+    }
+
+    pub fn pass_time(&mut self, seconds: f64) {
+        pass_time(&mut self.app, seconds);
+    }
+
+    /// Draws a frame, and returns what it took.
+    pub fn step(&mut self) -> WidePathStats {
+        offscreen::step(&mut self.app).unwrap();
+        self.app.world_mut().run_schedule(First);
+        *self.app.world().resource()
+    }
+
+    pub fn picture(&mut self) -> Image {
+        offscreen::capture(&mut self.app, &self.target).unwrap()
+    }
+
+    #[track_caller]
+    pub fn expect(&mut self, colour_at: impl Fn(Vec2) -> LinearRgba) {
+        self.expect_rays(|ray| ground_point(ray, 0.0).map_or(NOTHING, &colour_at));
+    }
+
+    /// Checks the very next frame at every pixel that is clear of an edge.
+    #[track_caller]
+    pub fn expect_rays(&mut self, colour_of: impl Fn(Ray3d) -> LinearRgba) {
+        let picture = self.picture();
+        let camera = self.app.world().entity(self.camera);
+        let (lens, eye) =
+            (camera.get::<Camera>().unwrap(), camera.get::<GlobalTransform>().unwrap());
+        let expected = |pixel: Vec2| match lens.logical_viewport_rect().unwrap().contains(pixel) {
+            true => colour_of(lens.viewport_to_world(eye, pixel).unwrap()).to_vec3(),
+            false => Vec3::ZERO,
+        };
+        let differ = |a: Vec3, b: Vec3, limit: f32| (a - b).abs().max_element() > limit;
+        let (mut wrong, mut painted, mut judged_painted) = (Vec::new(), 0, 0);
+        for (x, y) in (0..SIZE.y).flat_map(|y| (0..SIZE.x).map(move |x| (x, y))) {
+            let centre = uvec2(x, y).as_vec2() + 0.5;
+            let (want, got) =
+                (expected(centre), picture.get_color_at(x, y).unwrap().to_linear().to_vec3());
+            let is_right = !differ(want, got, 0.02);
+            let mut around = (0..25)
+                .map(|step| centre + vec2((step % 5 - 2) as f32, (step / 5 - 2) as f32) * 0.55);
+            if !is_right && around.all(|pixel| !differ(expected(pixel), want, 0.04)) {
+                wrong.push(format!("({x}, {y}) is {got}, not {want}"));
+            }
+            painted += usize::from(want != Vec3::ZERO);
+            judged_painted += usize::from(want != Vec3::ZERO && is_right);
+        }
+        assert!(
+            wrong.is_empty(),
+            "{} wrong pixels, such as {:#?}",
+            wrong.len(),
+            &wrong[..wrong.len().min(4)]
+        );
+        assert!(
+            judged_painted * 4 >= painted,
+            "only {judged_painted} of {painted} painted pixels are right"
+        );
+    }
+}
+
+pub fn pass_time(app: &mut App, seconds: f64) {
+    app.world_mut().resource_mut::<Time<Virtual>>().set_max_delta(Duration::MAX);
+    app.world_mut().resource_mut::<Time<Fixed>>().set_timestep_seconds(1e6);
+    app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(seconds)))
+        .update();
+    app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::ZERO));
+}
+
+pub fn ground_point(ray: Ray3d, height: f32) -> Option<Vec2> {
+    ray.plane_intersection_point(Vec3::Y * height, InfinitePlane3d::new(Vec3::Y))
+        .map(Vec3Swizzles::xz)
+}
+
+/// An app with no renderer, as on a game server.
+pub fn server(assets: AssetPlugin) -> App {
+    let mut app = App::new();
+    app.add_plugins((MinimalPlugins, assets, WidePathPlugin))
+        .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::ZERO));
+    app.update();
+    app
+}

@@ -1,0 +1,101 @@
+//! Bad values give one warning, spare other paths, and can be mended.
+
+use std::{
+    io,
+    sync::{Mutex, Once},
+};
+
+use bevy::{
+    log::{Level, tracing_subscriber},
+    prelude::*,
+};
+use bevy_wide_path::prelude::*;
+
+use crate::{canvas::*, shapes::*};
+
+static LOG: Mutex<String> = Mutex::new(String::new());
+
+struct LogWriter;
+
+impl io::Write for LogWriter {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let text = String::from_utf8_lossy(bytes);
+        eprint!("{text}");
+        LOG.lock().unwrap().push_str(&text);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+pub fn capture_log() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        tracing_subscriber::fmt().with_max_level(Level::WARN).with_writer(|| LogWriter).init()
+    });
+}
+
+fn take_path_warnings() -> Vec<String> {
+    let log = core::mem::take(&mut *LOG.lock().unwrap());
+    log.lines().filter(|line| line.contains("WidePath")).map(str::to_owned).collect()
+}
+
+#[test]
+fn each_fault_warns_once_and_the_path_returns_when_mended() {
+    let mut canvas = Canvas::new();
+    let sound = || WidePath::new(LINE).with_color(HALF_RED);
+    canvas.spawn(WidePath::new(CORNER).with_color(HALF_RED));
+    let path = canvas.spawn(sound());
+    let faults: [(Edit, &str); 9] = [
+        (|path| path.get_mut::<WidePath>().unwrap().push(Vec2::NAN), "one of its points is NaN"),
+        (
+            |path| path.get_mut::<WidePath>().unwrap().set_point(0, Vec3::Y * f32::MAX * 2.0),
+            "one of its points is NaN",
+        ),
+        (|path| path.get_mut::<WidePath>().unwrap().width = f32::NAN, "its width is NaN"),
+        (|path| path.get_mut::<WidePath>().unwrap().width = -1.0, "its width is negative"),
+        (|path| path.get_mut::<WidePath>().unwrap().height = f32::INFINITY, "its height is NaN"),
+        (|path| _ = path.insert(Transform::from_xyz(f32::NAN, 0.0, 0.0)), "its transform is NaN"),
+        (|path| _ = path.insert(PathWidths(vec![1.0])), "PathWidths has 1 entries for 2 points"),
+        (
+            |path| _ = path.insert(PathColors(vec![Color::WHITE; 3])),
+            "PathColors has 3 entries for 2 points",
+        ),
+        (
+            |path| path.get_mut::<WidePath>().unwrap().set_points(vec![Vec2::ZERO; 5_000_000]),
+            "more points than",
+        ),
+    ];
+    for (spoil, cause) in faults {
+        take_path_warnings();
+        spoil(&mut canvas.entity(path));
+        canvas.step();
+        canvas.path(path).set_changed();
+        canvas.expect(|at| one_coat_if(distance_to(&CORNER, at) < 0.5));
+        let warnings = take_path_warnings();
+        assert!(
+            matches!(&warnings[..], [only] if only.contains(cause) && only.contains(&path.to_string())),
+            "{cause}: {warnings:?}"
+        );
+
+        canvas
+            .entity(path)
+            .remove::<(PathWidths, PathColors)>()
+            .insert((sound(), Transform::IDENTITY));
+        canvas.expect(|at| one_coat_if(distance_to(&CORNER, at).min(distance_to(&LINE, at)) < 0.5));
+    }
+}
+
+#[test]
+fn dashes_that_mean_nothing_give_a_solid_line() {
+    let mut canvas = Canvas::new();
+    let path = canvas.spawn(WidePath::new(LINE).with_color(HALF_RED));
+    for (pattern, warnings) in [(vec![], 0), (vec![0.0, 0.0], 0), (vec![3.0, -1.0], 1)] {
+        take_path_warnings();
+        canvas.entity(path).insert(PathDashes::new(pattern));
+        canvas.expect(|at| one_coat_if(distance_to(&LINE, at) < 0.5));
+        assert_eq!(take_path_warnings().len(), warnings);
+    }
+}

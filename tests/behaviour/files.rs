@@ -1,0 +1,113 @@
+//! Path files load, reload and fail clearly, with no renderer.
+
+use std::{fs, thread, time::Duration};
+
+use bevy::{asset::AssetLoadFailedEvent, prelude::*};
+use bevy_wide_path::{PathFile, prelude::*};
+use tempfile::TempDir;
+
+use crate::canvas::server;
+
+const NAME: &str = "roads.paths.json";
+
+fn open(text: &str) -> (App, TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join(NAME), text).unwrap();
+    let mut app =
+        server(AssetPlugin { file_path: folder.path().to_str().unwrap().into(), ..default() });
+    let file = app.world().resource::<AssetServer>().load(NAME);
+    app.world_mut().spawn(PathFileRoot(file));
+    (app, folder)
+}
+
+fn wait_for<T>(app: &mut App, found: impl Fn(&mut World) -> Option<T>) -> T {
+    let mut tries = (0..6000).map(|_| {
+        app.update();
+        thread::sleep(Duration::from_millis(5));
+        found(app.world_mut())
+    });
+    tries.find_map(core::convert::identity).expect("it never happened")
+}
+
+fn paths(world: &mut World) -> Vec<WidePath> {
+    world.query::<&WidePath>().iter(world).cloned().collect()
+}
+
+fn failure(world: &mut World) -> Option<String> {
+    world
+        .resource_mut::<Messages<AssetLoadFailedEvent<PathFile>>>()
+        .drain()
+        .next()
+        .map(|failed| failed.error.to_string())
+}
+
+#[test]
+fn a_file_spawns_its_paths_and_reloads_and_a_bad_save_keeps_them() {
+    let (mut app, folder) = open(
+        "\u{feff}{\"paths\": [{\r\n\"points\": [[1, 2], [3, 4, 5]], \"width\": 2, \"color\": \"#F00\", \"cap\": \"butt\"}]}",
+    );
+    let expected = WidePath::new([vec3(1.0, 0.0, 2.0), vec3(3.0, 4.0, 5.0)])
+        .with_width(2.0)
+        .with_color(Srgba::RED)
+        .with_cap(PathCap::Butt);
+    assert_eq!(
+        wait_for(&mut app, |world| Some(paths(world)).filter(|paths| !paths.is_empty())),
+        [expected]
+    );
+
+    fs::write(folder.path().join(NAME), r#"{"paths": [{"points": []}, {"points": []}]}"#).unwrap();
+    wait_for(&mut app, |world| (paths(world) == vec![WidePath::default(); 2]).then_some(()));
+    fs::write(folder.path().join(NAME), r#"{"paths": [{"poi"#).unwrap();
+    wait_for(&mut app, failure);
+    assert_eq!(paths(app.world_mut()).len(), 2);
+}
+
+#[test]
+fn an_error_names_the_file_the_place_and_the_cause() {
+    let cases = [
+        (r#"{"points": [], "widht": 1}"#, ["line 2", "unknown field `widht`"]),
+        (r#"{"points": [[1]]}"#, ["line 2", "[x, z] or [x, y, z]"]),
+        (r#"{"points": [], "color": "red"}"#, ["line 2", "expected a colour"]),
+        (r#"{"points": [[0, 0]], "widths": [1, 2]}"#, ["paths[0]", "2 entries for 1 points"]),
+    ];
+    for (path, expected) in cases {
+        let (mut app, _folder) = open(&format!("{{\"paths\": [\n{path}]}}"));
+        let error = wait_for(&mut app, failure);
+        assert!(
+            error.contains(NAME) && expected.iter().all(|part| error.contains(part)),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn each_look_has_its_key() {
+    let (mut app, _folder) = open(
+        r##"{"paths": [{"points": [[0, 0]], "name": "a", "trim": [1, 2], "fade": {"end": 1}, "dash": [1], "dash_speed": 2, "widths": [3],
+        "colors": [[2, 0, 0, 1]], "color_change": {"at": 1, "color": "#00f"}, "chevrons": {"spacing": 3}, "outline": {"width": 2},
+        "feather": 1, "min_pixels": 4, "marks": {"end": {"dot": {"radius": 1}}}, "waypoints": {"radius": 2}},
+        {"points": [], "motion": {"kind": "erase", "speed": 2, "ease": "CubicIn"}}]}"##,
+    );
+    let entity = wait_for(&mut app, |world| {
+        world.query_filtered::<Entity, With<PathOutline>>().iter(world).next()
+    });
+    let motion = *app.world_mut().query::<&PathMotion>().single(app.world()).unwrap();
+    assert_eq!(motion, PathMotion::erase(2.0).with_ease(EaseFunction::CubicIn));
+    fn assert_has<C: Component + PartialEq + core::fmt::Debug>(path: EntityRef, look: C) {
+        assert_eq!(path.get(), Some(&look));
+    }
+    let path = app.world().entity(entity);
+    assert_has(path, Name::new("a"));
+    assert_has(path, PathTrim::new(1.0, 2.0));
+    assert_has(path, PathFade { start: 0.0, end: 1.0 });
+    assert_has(path, PathDashes::new([1.0]).with_speed(2.0));
+    assert_has(path, PathWidths(vec![3.0]));
+    assert_has(path, PathColors(vec![LinearRgba::rgb(2.0, 0.0, 0.0).into()]));
+    assert_has(path, PathColorChange { at: 1.0, color: Srgba::BLUE.into() });
+    assert_has(path, PathChevrons { spacing: 3.0, ..default() });
+    assert_has(path, PathOutline::new(2.0, Color::BLACK));
+    assert_has(path, PathFeather(1.0));
+    assert_has(path, PathMinPixels(4.0));
+    assert_has(path, PathMarks::end(PathMark::DOT));
+    assert_has(path, PathWaypoints { radius: 2.0, ..default() });
+}
