@@ -1,4 +1,25 @@
-//! Wide paths on the ground of a 3D Bevy game.
+//! Wide paths on the ground of a 3D Bevy game: move orders, routes, racing lines, roads, trails
+//! and borders.
+//!
+//! Add [`WidePathPlugin`], then spawn a [`WidePath`]. Further components, such as [`PathOutline`],
+//! [`PathDashes`] and [`PathMarks`], change how it looks, and combine freely.
+//!
+//! ```
+//! use bevy::prelude::*;
+//! use bevy_wide_path::prelude::*;
+//!
+//! fn give_order(mut commands: Commands) {
+//!     commands.spawn((
+//!         WidePath::new([vec2(-8.0, 0.0), vec2(-4.0, 0.0), vec2(0.0, -4.0)]).with_width(0.5),
+//!         PathOutline::new(0.1, Color::BLACK),
+//!         PathMarks::end(PathMark::ARROW),
+//!         PathMotion::draw_on(10.0),
+//!     ));
+//! }
+//! ```
+//!
+//! [`PathFileRoot`] spawns the paths of a `*.paths.json` file. With the `egui` feature,
+//! `WidePathPanelPlugin` adds a panel that edits paths while the game runs.
 
 mod file;
 mod geometry;
@@ -75,3 +96,7 @@ impl Plugin for WidePathPlugin {
             .add_plugins((file::plugin, render::plugin));
     }
 }
+
+#[cfg(all(doctest, feature = "egui"))]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -98,7 +98,7 @@ fn trails_and_churn_keep_memory_flat_and_despawning_gives_it_back() {
     let (early, late) = (most_in(300), most_in(900));
     assert!(late <= early * 5 / 4, "{early} bytes grew to {late}");
     paths.into_iter().for_each(|path| canvas.entity(path).despawn());
-    assert!(canvas.step().gpu_bytes < empty * 4);
+    assert_eq!(canvas.step().gpu_bytes, empty);
 }
 
 #[test]

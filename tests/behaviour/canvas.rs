@@ -113,27 +113,48 @@ impl Canvas {
         self.expect_rays(|ray| ground_point(ray, 0.0).map_or(NOTHING, &colour_at));
     }
 
-    /// Checks the very next frame at every pixel that is clear of an edge.
+    /// For strokes that cross at a shallow angle. A pixel there can be near the edges of both and
+    /// yet inside their union, so `colour_at` also gets a slack to add to its distances.
+    #[track_caller]
+    pub fn expect_crossing(&mut self, colour_at: impl Fn(Vec2, f32) -> LinearRgba) {
+        self.check(|ray, slack| ground_point(ray, 0.0).map_or(NOTHING, |at| colour_at(at, slack)));
+    }
+
     #[track_caller]
     pub fn expect_rays(&mut self, colour_of: impl Fn(Ray3d) -> LinearRgba) {
+        self.check(|ray, _| colour_of(ray));
+    }
+
+    /// Checks the very next frame at every pixel that is clear of an edge.
+    #[track_caller]
+    fn check(&mut self, colour_of: impl Fn(Ray3d, f32) -> LinearRgba) {
         let picture = self.picture();
         let camera = self.app.world().entity(self.camera);
         let (lens, eye) =
             (camera.get::<Camera>().unwrap(), camera.get::<GlobalTransform>().unwrap());
-        let expected = |pixel: Vec2| match lens.logical_viewport_rect().unwrap().contains(pixel) {
-            true => colour_of(lens.viewport_to_world(eye, pixel).unwrap()).to_vec3(),
-            false => Vec3::ZERO,
+        let ray = |pixel: Vec2| lens.viewport_to_world(eye, pixel).unwrap();
+        let half_pixel = |pixel: Vec2| {
+            let [here, next] = [pixel, pixel - Vec2::Y].map(|pixel| ground_point(ray(pixel), 0.0));
+            here.zip(next).map_or(0.0, |(here, next)| here.distance(next) / 2.0)
         };
+        let expected =
+            |pixel: Vec2, slack: f32| match lens.logical_viewport_rect().unwrap().contains(pixel) {
+                true => colour_of(ray(pixel), slack).to_vec3(),
+                false => Vec3::ZERO,
+            };
         let differ = |a: Vec3, b: Vec3, limit: f32| (a - b).abs().max_element() > limit;
         let (mut wrong, mut painted, mut judged_painted) = (Vec::new(), 0, 0);
         for (x, y) in (0..SIZE.y).flat_map(|y| (0..SIZE.x).map(move |x| (x, y))) {
             let centre = uvec2(x, y).as_vec2() + 0.5;
             let (want, got) =
-                (expected(centre), picture.get_color_at(x, y).unwrap().to_linear().to_vec3());
+                (expected(centre, 0.0), picture.get_color_at(x, y).unwrap().to_linear().to_vec3());
             let is_right = !differ(want, got, 0.02);
             let mut around = (0..25)
                 .map(|step| centre + vec2((step % 5 - 2) as f32, (step / 5 - 2) as f32) * 0.55);
-            if !is_right && around.all(|pixel| !differ(expected(pixel), want, 0.04)) {
+            if !is_right
+                && !differ(expected(centre, half_pixel(centre)), want, 0.02)
+                && around.all(|pixel| !differ(expected(pixel, 0.0), want, 0.02))
+            {
                 wrong.push(format!("({x}, {y}) is {got}, not {want}"));
             }
             painted += usize::from(want != Vec3::ZERO);

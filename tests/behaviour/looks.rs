@@ -32,10 +32,13 @@ fn outlined(outside: f32, outline: f32) -> LinearRgba {
     }
 }
 
-/// The distance along [`CORNER`], away from the inside of its turn, where there are two answers.
+/// The distance along [`CORNER`], 2 wide. Inside the turn, where there are two, it is the lesser.
 fn along_corner(at: Vec2) -> f32 {
-    (at.x.min(2.0) + 6.0).max(0.0)
-        + (at.y + 3.0).clamp(0.0, 8.0) * f32::from(at.x - 2.0 > -3.0 - at.y)
+    if at.x > 2.0 || at.y > -2.0 {
+        8.0 + (at.y + 3.0).clamp(0.0, 8.0)
+    } else {
+        (at.x + 6.0).max(0.0)
+    }
 }
 
 #[test]
@@ -189,7 +192,9 @@ fn outlines_merge_at_sharp_corners_and_junctions() {
     for line in [&ZIGZAG[..], &CORNER] {
         canvas.spawn((red(line, 1.2), PathOutline::new(0.6, HALF_BLUE)));
     }
-    canvas.expect(|at| outlined(distance_to(&ZIGZAG, at).min(distance_to(&CORNER, at)) - 0.6, 0.6));
+    canvas.expect_crossing(|at, slack| {
+        outlined(distance_to(&ZIGZAG, at).min(distance_to(&CORNER, at)) + slack - 0.6, 0.6)
+    });
 }
 
 #[test]
@@ -265,14 +270,14 @@ fn trim_dashes_outline_and_arrowhead_make_one_half_opaque_shape() {
     let (tip, base, wing) = (vec2(2.0, 1.0), vec2(-1.0, -3.0), vec2(-0.8, 0.6) * 2.0);
     let head = [base + wing, tip, base - wing, base + wing];
     let dashes = [stretch(&CORNER, 0.5, 1.5), stretch(&CORNER, 4.0, 5.0)];
-    canvas.expect(|at| {
+    canvas.expect_crossing(|at, slack| {
         let from_head = if in_triangle([head[0], head[1], head[2]], at) {
-            -1.0
+            -distance_to(&head, at)
         } else {
             distance_to(&head, at)
         };
         outlined(
-            dashes.iter().map(|dash| distance_to(dash, at) - 0.5).fold(from_head, f32::min),
+            dashes.iter().map(|dash| distance_to(dash, at) - 0.5).fold(from_head, f32::min) + slack,
             0.5,
         )
     });

@@ -15,8 +15,8 @@ fn zigzag() -> WidePath {
     WidePath::new(ZIGZAG).with_width(1.5).with_color(HALF_RED)
 }
 
-fn on_zigzag(at: Vec2) -> LinearRgba {
-    one_coat_if(distance_to(&ZIGZAG, at) < 0.75)
+fn on_zigzag(at: Vec2, slack: f32) -> LinearRgba {
+    one_coat_if(distance_to(&ZIGZAG, at) + slack < 0.75)
 }
 
 fn spawn_plane(
@@ -56,7 +56,7 @@ fn mirrored_uneven_and_distant_parents_apply_to_the_finished_stroke() {
     let from_world = Transform { translation: Vec3::ZERO, ..placing }.compute_affine().inverse();
     canvas.expect_rays(|ray| {
         let at = ground_point(Ray3d::new(ray.origin - far, ray.direction), 1.0).unwrap();
-        on_zigzag(from_world.transform_point3(vec3(at.x, 0.0, at.y)).xz())
+        on_zigzag(from_world.transform_point3(vec3(at.x, 0.0, at.y)).xz(), 0.0)
     });
 }
 
@@ -79,7 +79,7 @@ fn hiding_layers_removal_and_despawn_take_effect_in_that_frame() {
     ];
     for (edit, shows) in edits {
         edit(&mut canvas.entity(path));
-        canvas.expect(|at| if shows { on_zigzag(at) } else { NOTHING });
+        canvas.expect_crossing(|at, slack| if shows { on_zigzag(at, slack) } else { NOTHING });
     }
     canvas.entity(path).despawn();
     canvas.expect(|_| NOTHING);
@@ -91,7 +91,7 @@ fn a_path_that_is_replaced_reflected_or_cloned_updates() {
     let path = canvas.spawn(WidePath::new(LINE));
     canvas.step();
     *canvas.path(path) = zigzag();
-    canvas.expect(on_zigzag);
+    canvas.expect_crossing(on_zigzag);
     canvas.path(path).apply(&WidePath::new(CORNER).with_width(2.0).with_color(HALF_RED));
     canvas.entity(path).clone_and_spawn();
     canvas.entity(path).despawn();
@@ -124,7 +124,7 @@ fn seeded_edits_leave_the_picture_of_the_last_state() {
         let line: Vec<Vec2> =
             points.iter().chain(points.front().filter(|_| edited.closed)).copied().collect();
         if step % 100 == 99 {
-            canvas.expect(|at| one_coat_if(distance_to(&line, at) < 0.35));
+            canvas.expect_crossing(|at, slack| one_coat_if(distance_to(&line, at) + slack < 0.35));
         } else if step % 3 == 0 {
             canvas.step();
         }
@@ -148,17 +148,18 @@ fn it_lies_on_the_ground_under_smoke_whatever_the_camera() {
         WidePath::new([vec2(0.0, 900.0), vec2(0.0, -400.0)]).with_width(1.5).with_color(HALF_RED),
     );
     canvas.spawn(zigzag());
-    let on_ground = |at: Vec2| match on_zigzag(at) != NOTHING || at.x.abs() < 0.75 {
-        true => LinearRgba::rgb(0.5, 0.5, 0.0),
-        false => LinearRgba::GREEN,
-    };
-    canvas.expect(on_ground);
+    let on_ground =
+        |at: Vec2, slack: f32| match on_zigzag(at, slack) != NOTHING || at.x.abs() + slack < 0.75 {
+            true => LinearRgba::rgb(0.5, 0.5, 0.0),
+            false => LinearRgba::GREEN,
+        };
+    canvas.expect_crossing(on_ground);
     canvas.set_camera((Hdr, Msaa::Off, DepthPrepass, NormalPrepass));
-    canvas.expect(on_ground);
+    canvas.expect_crossing(on_ground);
     canvas.set_camera((Canvas::orthographic(), Msaa::Sample4));
-    canvas.expect(on_ground);
+    canvas.expect_crossing(on_ground);
     spawn_plane(&mut canvas, LinearRgba::BLUE.with_alpha(0.5), AlphaMode::Blend, 1.0);
-    canvas.expect(|at| (on_ground(at) + LinearRgba::BLUE) * 0.5);
+    canvas.expect_crossing(|at, slack| (on_ground(at, slack) + LinearRgba::BLUE) * 0.5);
 }
 
 #[test]
@@ -197,5 +198,5 @@ fn each_camera_draws_its_own_layers_in_its_own_viewport() {
     ));
     canvas.expect(|at| one_coat_if(distance_to(&CORNER, at) < 1.0));
     (canvas.camera, canvas.target) = main;
-    canvas.expect(on_zigzag);
+    canvas.expect_crossing(on_zigzag);
 }

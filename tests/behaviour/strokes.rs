@@ -29,7 +29,9 @@ fn random_strokes_are_blended_once_from_any_angle() {
             let width = 0.8 + 2.0 * random.f32();
             canvas.path(path).set_points(&points);
             canvas.path(path).width = width;
-            canvas.expect(|at| one_coat_if(distance_to(&points, at) < width / 2.0));
+            canvas.expect_crossing(|at, slack| {
+                one_coat_if(distance_to(&points, at) + slack < width / 2.0)
+            });
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::render::layout::{ROW_TEXELS, Texel};
 
 /// Leaves room to grow, and gives it back only once most is unused.
 fn fitting_capacity(capacity: u64, needed: u64) -> Option<u64> {
-    (needed > capacity || needed * 4 + 8 < capacity).then_some(needed + needed / 4 + 1)
+    (needed > capacity || needed * 4 + 1 < capacity).then_some(needed + needed / 4 + 1)
 }
 
 pub(super) struct TexelTexture {

@@ -1,0 +1,127 @@
+//! The game's side of a scene: its lines, and what happens to them each frame.
+
+use bevy::prelude::*;
+use fastrand::Rng;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Change {
+    #[default]
+    Still,
+    /// Every width and colour.
+    Restyle,
+    /// Every transform.
+    Shift,
+    EveryPoint,
+    OnePoint,
+    /// A hundredth of the lines get new points, and as many are despawned and spawned.
+    Churn,
+    /// Each line gains a point and drops its oldest.
+    Trail,
+    /// Each line draws on, over and over.
+    DrawOn,
+    /// Each line is one point, drawn as a dot that breathes.
+    Breathe,
+}
+
+#[derive(Clone)]
+pub struct Line {
+    buffer: Vec<Vec2>,
+    first: usize,
+    pub width: f32,
+    pub color: LinearRgba,
+    pub offset: Vec3,
+    /// How far through its animation it is, from 0 to 1.
+    pub phase: f32,
+}
+
+impl Line {
+    pub fn new(buffer: Vec<Vec2>, width: f32, color: LinearRgba, phase: f32) -> Self {
+        Self { buffer, first: 0, width, color, offset: Vec3::ZERO, phase }
+    }
+
+    pub fn points(&self) -> &[Vec2] {
+        &self.buffer[self.first..]
+    }
+
+    /// Peers draw on by whole points, which spares them any measuring.
+    pub fn shown(&self, change: Change) -> &[Vec2] {
+        let points = self.points();
+        let count = if change == Change::DrawOn {
+            2 + ((points.len() - 1) as f32 * self.phase) as usize
+        } else {
+            points.len()
+        };
+        &points[..count.min(points.len())]
+    }
+
+    pub fn dot_radius(&self) -> f32 {
+        self.width * (1.0 + 0.2 * (self.phase * core::f32::consts::TAU).sin())
+    }
+}
+
+pub fn on_ground(point: Vec2) -> Vec3 {
+    vec3(point.x, 0.0, point.y)
+}
+
+#[derive(Resource, Clone, Default)]
+pub struct Game {
+    pub lines: Vec<Line>,
+    pub change: Change,
+    /// The width of a typical line on screen, for peers that have only that.
+    pub width_in_pixels: f32,
+    pub random: Rng,
+    /// The lines that changed in this frame, and those that are new in it.
+    pub changed: Vec<usize>,
+    pub spawned: Vec<usize>,
+    pub moved_point: usize,
+    pub frame: u32,
+}
+
+pub fn play(game: ResMut<Game>) {
+    let Game { lines, change, random, changed, spawned, moved_point, frame, .. } =
+        game.into_inner();
+    changed.clear();
+    spawned.clear();
+    *frame += 1;
+    if *frame == 1 {
+        spawned.extend(0..lines.len());
+        return;
+    }
+    let sway = if *frame % 2 == 0 { 0.05 } else { -0.05 };
+    match change {
+        Change::Still => {}
+        Change::Churn => {
+            let (start, count) = (random.usize(..lines.len().max(1)), lines.len().div_ceil(100));
+            changed.extend((0..count).map(|step| (start + 100 * step) % lines.len()));
+            spawned.extend((0..count).map(|step| (start + 100 * step + 1) % lines.len()));
+        }
+        _ => changed.extend(0..lines.len()),
+    }
+    for &index in changed.iter() {
+        let line = &mut lines[index];
+        match change {
+            Change::Still => {}
+            Change::Restyle => {
+                line.width *= 1.0 + sway;
+                line.width /= if sway < 0.0 { 1.0 - sway * sway } else { 1.0 };
+                line.color.green = random.f32();
+            }
+            Change::Shift => line.offset.x += sway,
+            Change::EveryPoint | Change::Churn => {
+                line.buffer.iter_mut().for_each(|point| *point += sway)
+            }
+            Change::OnePoint => {
+                *moved_point = random.usize(..line.buffer.len());
+                line.buffer[*moved_point] += sway;
+            }
+            Change::Trail => {
+                let [before, last] = *line.buffer.last_chunk().expect("a trail has points");
+                line.buffer.push(
+                    last + Vec2::from_angle((random.f32() - 0.5) * 0.4).rotate(last - before),
+                );
+                line.first += 1;
+            }
+            Change::DrawOn | Change::Breathe => line.phase = (line.phase + 0.01).fract(),
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! An app for each subject, and the race between them.
+
+use std::time::Instant;
+
+use bevy::{
+    log::LogPlugin,
+    prelude::*,
+    render::{renderer::RenderAdapterInfo, settings::RenderCreation},
+};
+
+use crate::{
+    game::{Game, on_ground},
+    offscreen,
+    subjects::{Spawned, Subject},
+};
+
+const SIZE: UVec2 = uvec2(1280, 720);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Clock {
+    Cpu,
+    Drawn,
+}
+
+pub struct Rig {
+    pub subject: Subject,
+    pub app: App,
+    clock: Clock,
+    camera: Entity,
+    target: Handle<Image>,
+}
+
+/// In milliseconds. The spread is half the range between the quartiles.
+pub struct Timing {
+    pub median: f64,
+    pub spread: f64,
+}
+
+impl Timing {
+    pub fn of(samples: &[f64]) -> Self {
+        let mut sorted = samples.to_vec();
+        sorted.sort_by(f64::total_cmp);
+        let quartile = |which: usize| sorted[(sorted.len() - 1) * which / 4];
+        Self { median: quartile(2), spread: (quartile(3) - quartile(1)) / 2.0 }
+    }
+}
+
+impl Rig {
+    pub fn new(subject: Subject, clock: Clock) -> Self {
+        let device =
+            if clock == Clock::Cpu { offscreen::no_op_device() } else { RenderCreation::default() };
+        let mut app = App::new();
+        app.add_plugins(offscreen::plugins(device).disable::<LogPlugin>())
+            .insert_resource(ClearColor(Color::BLACK));
+        subject.add_to(&mut app);
+        offscreen::start(&mut app);
+        let target = offscreen::target(&mut app, SIZE);
+        let camera = app.world_mut().spawn(offscreen::camera(&target)).id();
+        Self { subject, app, clock, camera, target }
+    }
+
+    pub fn adapter_name(&self) -> String {
+        self.app.world().resource::<RenderAdapterInfo>().name.clone()
+    }
+
+    /// Starts the game, with `view` filling the picture from above.
+    pub fn load(&mut self, game: &Game, view: Rect) -> Result {
+        let lens = PerspectiveProjection::default();
+        let pixels_per_unit = (SIZE.as_vec2() / view.size()).min_element() * 0.95;
+        let height = SIZE.y as f32 / pixels_per_unit / 2.0 / (lens.fov / 2.0).tan();
+        let centre = on_ground(view.center());
+        let eye =
+            Transform::from_translation(centre + Vec3::Y * height).looking_at(centre, Vec3::NEG_Z);
+        self.app
+            .world_mut()
+            .entity_mut(self.camera)
+            .insert((eye, Projection::from(PerspectiveProjection { far: 4.0 * height, ..lens })));
+        self.app.insert_resource(Game {
+            width_in_pixels: game.lines[0].width * pixels_per_unit,
+            ..game.clone()
+        });
+        self.frame().map(drop)
+    }
+
+    pub fn unload(&mut self) -> Result {
+        let world = self.app.world_mut();
+        for entity in core::mem::take(&mut world.resource_mut::<Spawned>().0) {
+            world.despawn(entity);
+        }
+        world.insert_resource(Game { frame: 1, ..default() });
+        (0..3).try_for_each(|_| self.frame().map(drop))
+    }
+
+    /// Draws one frame, and returns its milliseconds.
+    pub fn frame(&mut self) -> Result<f64> {
+        let start = Instant::now();
+        offscreen::step(&mut self.app).map_err(|cause| format!("{:?}: {cause}", self.subject))?;
+        Ok(start.elapsed().as_secs_f64() * 1e3)
+    }
+
+    /// Lets shaders compile and caches fill, for some frames or until `milliseconds` are spent.
+    fn warm_up(&mut self, msaa: Msaa) -> Result {
+        let (frames, milliseconds) =
+            if self.subject.is_peer() { (30, 100.0) } else { (90, 1500.0) };
+        self.app.world_mut().entity_mut(self.camera).insert(msaa);
+        self.frame()?;
+        let mut spent = 0.0;
+        for _ in 0..frames / if self.clock == Clock::Drawn { 4 } else { 1 } {
+            spent += self.frame()?;
+            if spent > milliseconds {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Times the subjects in turn, round after round. A peer that is far behind sits out later rounds.
+pub fn race(rigs: &mut [Rig], msaa: Msaa) -> Result<Vec<(Subject, Timing)>> {
+    const MOST_ROUNDS: usize = 61;
+    const LEAST_ROUNDS: usize = 5;
+    const SECONDS: f64 = 2.5;
+    const FAR_BEHIND: f64 = 3.0;
+    rigs.iter_mut().try_for_each(|rig| rig.warm_up(msaa))?;
+    let (mut samples, start) = (vec![Vec::new(); rigs.len()], Instant::now());
+    for round in (0..MOST_ROUNDS)
+        .take_while(|&round| round < LEAST_ROUNDS || start.elapsed().as_secs_f64() < SECONDS)
+    {
+        let best = |samples: &[f64]| samples.iter().copied().fold(f64::INFINITY, f64::min);
+        let leader = rigs
+            .iter()
+            .zip(&samples)
+            .filter(|(rig, _)| rig.subject.is_peer())
+            .map(|(_, samples)| best(samples))
+            .fold(f64::INFINITY, f64::min);
+        for (rig, samples) in rigs.iter_mut().zip(&mut samples) {
+            if round < 2 || !rig.subject.is_peer() || best(samples) < FAR_BEHIND * leader {
+                // Another app has just had the CPU's caches, which no game would suffer.
+                if rig.clock == Clock::Cpu && best(samples) < 20.0 {
+                    rig.frame()?;
+                }
+                samples.push(rig.frame()?);
+            }
+        }
+    }
+    Ok(rigs.iter().zip(&samples).map(|(rig, samples)| (rig.subject, Timing::of(samples))).collect())
+}
+
+/// Fails unless each peer paints about as much as this plugin does.
+pub fn check_pictures(rigs: &mut [Rig]) -> Result {
+    let mut ours = 0.0;
+    for rig in
+        rigs.iter_mut().filter(|rig| rig.subject.is_peer() || rig.subject == Subject::WidePath)
+    {
+        let bytes = offscreen::capture(&mut rig.app, &rig.target)?.data.unwrap_or_default();
+        let painted =
+            bytes.chunks(4).filter(|pixel| pixel[..3].iter().any(|&channel| channel > 80)).count()
+                as f64;
+        if rig.subject == Subject::WidePath {
+            ours = painted;
+        }
+        if !(0.3..3.0).contains(&(painted / ours)) {
+            return Err(format!(
+                "{:?} painted {painted} pixels, and this plugin {ours}",
+                rig.subject
+            )
+            .into());
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,173 @@
+//! The scenes, and the target of each.
+
+use core::f32::consts::TAU;
+use std::path::Path;
+
+use bevy::prelude::*;
+use fastrand::Rng;
+use serde::Deserialize;
+
+use crate::game::{Change, Game, Line};
+
+/// Made scenes fill a square of about this size.
+const FIELD: f32 = 200.0;
+
+#[derive(Clone, Copy)]
+pub enum Target {
+    /// This many times as fast as the fastest peer.
+    Ahead(f64),
+    /// No slower than as many entities that draw nothing.
+    BareEntities,
+}
+
+#[derive(Clone, Copy)]
+enum Layout {
+    Jagged(usize, usize),
+    Smooth(usize, usize),
+    /// One line that sweeps the field row by row, or the same cut into this many.
+    Sweep(usize, usize),
+    File(&'static str),
+}
+
+#[derive(Clone, Copy)]
+pub struct Scene {
+    pub name: &'static str,
+    pub target: Target,
+    /// The share of the field's side that is in view.
+    pub zoom: f32,
+    layout: Layout,
+    change: Change,
+}
+
+const fn scene(name: &'static str, layout: Layout, change: Change, target: Target) -> Scene {
+    Scene { name, target, zoom: 1.0, layout, change }
+}
+
+const TWICE: Target = Target::Ahead(2.0);
+const MANY: Layout = Layout::Jagged(10_000, 16);
+const LONG: Layout = Layout::Sweep(1, 1_000_000);
+
+pub const CPU: [Scene; 12] = [
+    scene("10 × 16, still", Layout::Jagged(10, 16), Change::Still, Target::BareEntities),
+    scene("10,000 × 16, still", MANY, Change::Still, Target::BareEntities),
+    scene("1 × 1,000,000, still", LONG, Change::Still, Target::BareEntities),
+    scene("10,000 × 16, widths and colours change", MANY, Change::Restyle, TWICE),
+    scene("10,000 × 16, transforms change", MANY, Change::Shift, TWICE),
+    scene("5,000 × 16, every point moves", Layout::Jagged(5000, 16), Change::EveryPoint, TWICE),
+    scene("10,000 × 16, churn", MANY, Change::Churn, TWICE),
+    scene("1,000 × 1,000, trails", Layout::Smooth(1000, 1000), Change::Trail, Target::Ahead(10.0)),
+    scene("1 × 1,000,000, one point moves", LONG, Change::OnePoint, Target::Ahead(10.0)),
+    scene("1 × 1,000,000, every point moves", LONG, Change::EveryPoint, TWICE),
+    scene("10,000 × 16, animated", MANY, Change::DrawOn, TWICE),
+    scene("20,000 breathing dots", Layout::Jagged(20_000, 1), Change::Breathe, TWICE),
+];
+
+pub const DRAWN: [Scene; 6] = [
+    scene("Helsinki roads", Layout::File("roads_helsinki.paths.json"), Change::Still, TWICE),
+    scene("Bike track", Layout::File("gps_bike.paths.json"), Change::Still, TWICE),
+    scene("1,000 × 200, smooth", Layout::Smooth(1000, 200), Change::Still, TWICE),
+    scene("10,000 × 16, jagged", MANY, Change::Still, Target::Ahead(1.0)),
+    Scene {
+        zoom: 0.075,
+        ..scene("1 × 1,000,000, a hundredth in view", LONG, Change::Still, TWICE)
+    },
+    Scene {
+        zoom: 0.075,
+        ..scene(
+            "10,000 × 100, a hundredth in view",
+            Layout::Sweep(10_000, 100),
+            Change::Still,
+            TWICE,
+        )
+    },
+];
+
+#[derive(Deserialize)]
+struct File {
+    paths: Vec<FilePath>,
+}
+
+#[derive(Deserialize)]
+struct FilePath {
+    points: Vec<[f32; 2]>,
+    width: f32,
+    #[serde(default)]
+    closed: bool,
+}
+
+impl Scene {
+    /// The game, and the part of the ground to look at.
+    pub fn build(&self, scale: f32, seed: u64, alpha: f32, data: &Path) -> Result<(Game, Rect)> {
+        let mut random = Rng::with_seed(seed);
+        let scaled = |count: usize| ((count as f32 * scale) as usize).max(2);
+        let (shapes, width): (Vec<Vec<Vec2>>, f32) = match self.layout {
+            Layout::Jagged(count, points) => {
+                ((0..scaled(count)).map(|_| walk(points, 2.0, TAU, &mut random)).collect(), 0.4)
+            }
+            Layout::Smooth(count, points) => (
+                (0..scaled(count))
+                    .map(|_| walk(points, 40.0 / points as f32, 0.1, &mut random))
+                    .collect(),
+                0.4,
+            ),
+            Layout::Sweep(count, points) => {
+                let all = sweep(scaled(count * points), &mut random);
+                (
+                    all.chunks(if count == 1 { all.len() } else { points })
+                        .map(<[Vec2]>::to_vec)
+                        .collect(),
+                    0.1,
+                )
+            }
+            Layout::File(name) => {
+                let text = std::fs::read_to_string(data.join(name))
+                    .map_err(|cause| format!("{name}: {cause}"))?;
+                let paths = serde_json::from_str::<File>(&text)?.paths;
+                let points = |path: &FilePath| {
+                    path.points
+                        .iter()
+                        .chain(path.points.first().filter(|_| path.closed))
+                        .copied()
+                        .map(Vec2::from)
+                        .collect()
+                };
+                (paths.iter().map(points).collect(), paths[0].width)
+            }
+        };
+        let bounds =
+            shapes.iter().flatten().fold(Rect::EMPTY, |bounds, &point| bounds.union_point(point));
+        // A file's own width may be far too thin to see whole.
+        let width = width.max(bounds.size().max_element() * self.zoom / 720.0);
+        let is_one_colour = matches!(self.layout, Layout::File(_));
+        let lines = shapes.into_iter().map(|points| {
+            // A few colours, so that peers with a material for each can batch them.
+            let hue = if is_one_colour { 200.0 } else { f32::from(random.u8(..8)) * 45.0 };
+            Line::new(points, width, Color::hsla(hue, 0.8, 0.6, alpha).into(), random.f32())
+        });
+        let game = Game { lines: lines.collect(), change: self.change, random, ..default() };
+        Ok((game, Rect::from_center_size(bounds.center(), bounds.size() * self.zoom)))
+    }
+}
+
+/// A line whose heading changes by up to half of `turning` at each step.
+fn walk(points: usize, stride: f32, turning: f32, random: &mut Rng) -> Vec<Vec2> {
+    let (mut at, mut heading) =
+        ((vec2(random.f32(), random.f32()) - 0.5) * FIELD, random.f32() * TAU);
+    let mut step = |_| {
+        heading += (random.f32() - 0.5) * turning;
+        at += Vec2::from_angle(heading) * stride;
+        at
+    };
+    (0..points).map(&mut step).collect()
+}
+
+fn sweep(points: usize, random: &mut Rng) -> Vec<Vec2> {
+    const ROWS: f32 = 300.0;
+    let ripple = 2.0 + random.f32();
+    let place = |step: usize| {
+        let row = step as f32 / points as f32 * ROWS;
+        let x = ((row % 2.0 - 1.0).abs() - 0.5) * FIELD;
+        vec2(x, (row / ROWS - 0.5) * FIELD + 0.2 * (x * ripple + row).sin())
+    };
+    (0..points).map(place).collect()
+}
