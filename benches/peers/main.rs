@@ -2,6 +2,7 @@
 
 mod game;
 mod growth;
+#[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../../examples/shared/offscreen.rs"]
 mod offscreen;
 mod rig;

@@ -53,7 +53,7 @@ fn frame_paths(
     let (centre, radius) = (Vec3::from(bounds.center), bounds.radius());
     let (mut orbit, mut projection) = camera.into_inner();
     (orbit.focus, orbit.target_focus) = (centre, centre);
-    (orbit.radius, orbit.target_radius) = (Some(2.0 * radius), 2.0 * radius);
+    (orbit.radius, orbit.target_radius) = (Some(2.3 * radius), 2.3 * radius);
     orbit.force_update = true;
     *projection =
         PerspectiveProjection { near: radius / 2000.0, far: radius * 100.0, ..default() }.into();

@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
 use super::centre_line::{CentreLine, LEAST_STEP};
 
@@ -83,7 +83,21 @@ pub(crate) fn build_piece(
     let mut sharp_starts = u64::from(before.is_none());
     let (mut start, mut distance) = (first, 0.0);
     let ends = &line.points[segments.start + 1..];
-    for (index, vertex) in own.iter_mut().enumerate() {
+    let mut done = 0;
+    // Most segments move, and on the level, so they go four at a time until some do not.
+    for (vertices, ends) in own.as_chunks_mut::<4>().0.iter_mut().zip(ends.as_chunks::<4>().0) {
+        let Some(four) = FourSegments::new(start, ends, heading) else { break };
+        for (lane, vertex) in vertices.iter_mut().enumerate() {
+            heading = Vec2::new(four.heading_x[lane], four.heading_z[lane]);
+            *vertex = StripVertex::new(start, distance, heading);
+            distance += four.lengths[lane];
+            start = ends[lane];
+            (min, max) = (min.min(start.into()), max.max(start.into()));
+        }
+        sharp_starts |= u64::from(four.sharp_starts) << done;
+        done += 4;
+    }
+    for (index, vertex) in own.iter_mut().enumerate().skip(done) {
         let end = ends.get(index).copied().unwrap_or(last);
         let step = end - start;
         let over_ground = step.xz().length();
@@ -111,6 +125,32 @@ pub(crate) fn build_piece(
         length: distance,
         sharp_starts,
         reads_afar: wraps || own_heading.is_none(),
+    }
+}
+
+/// Measures level segments in SIMD lanes, with the very results of doing so one by one.
+struct FourSegments {
+    heading_x: Vec4,
+    heading_z: Vec4,
+    lengths: Vec4,
+    sharp_starts: u32,
+}
+
+impl FourSegments {
+    #[inline]
+    fn new(start: Vec3, ends: &[Vec3; 4], heading_before: Vec2) -> Option<Self> {
+        let behind = |lanes: Vec4, first: f32| Vec4::new(first, lanes.x, lanes.y, lanes.z);
+        let [step_x, step_y, step_z] = [0, 1, 2].map(|axis| {
+            let lanes = Vec4::new(ends[0][axis], ends[1][axis], ends[2][axis], ends[3][axis]);
+            lanes - behind(lanes, start[axis])
+        });
+        let lengths = (step_x * step_x + step_z * step_z).map(f32::sqrt);
+        let (heading_x, heading_z) = (step_x * lengths.recip(), step_z * lengths.recip());
+        let cosines = heading_x * behind(heading_x, heading_before.x)
+            + heading_z * behind(heading_z, heading_before.y);
+        let sharp_starts = cosines.cmplt(Vec4::splat(GENTLE_TURN_COSINE)).bitmask();
+        let move_level = (lengths.cmpgt(Vec4::splat(LEAST_STEP)) & step_y.cmpeq(Vec4::ZERO)).all();
+        move_level.then_some(Self { heading_x, heading_z, lengths, sharp_starts })
     }
 }
 

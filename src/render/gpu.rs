@@ -51,6 +51,7 @@ struct GpuPaths {
     strips: TexelTexture,
     styles: TexelTexture,
     looks: TexelTexture,
+    stretches: TexelTexture,
     /// For each pass, its number and the time.
     passes: Buffer,
     views: HashMap<RetainedViewEntity, GpuView>,
@@ -79,6 +80,7 @@ impl FromWorld for GpuPaths {
             strips: TexelTexture::new("wide_path_strips", 1, device),
             styles: TexelTexture::new("wide_path_styles", 1, device),
             looks: TexelTexture::new("wide_path_looks", 1, device),
+            stretches: TexelTexture::new("wide_path_stretches", 1, device),
             passes: device.create_buffer(&BufferDescriptor {
                 label: Some("wide_path_passes"),
                 size: PASSES.len() as u64 * u64::from(PASS_STRIDE),
@@ -123,16 +125,15 @@ fn upload_tables(
 ) {
     let (tables, gpu) = (&mut store.tables, gpu.into_inner());
     gpu.strips.fit(tables.pool.lines(), &device, &queue);
-    gpu.styles.fit(tables.styles.lines(), &device, &queue);
-    gpu.looks.fit(tables.looks.lines(), &device, &queue);
 
     gpu.geometry_bytes_uploaded = 0;
     tables.pool.take_changes(|line, texels| {
         gpu.strips.write(line, texels, &queue);
         gpu.geometry_bytes_uploaded += size_of_val(texels);
     });
-    tables.styles.take_changes(|line, texels| gpu.styles.write(line, texels, &queue));
-    tables.looks.take_changes(|line, texels| gpu.looks.write(line, texels, &queue));
+    gpu.styles.follow(&mut tables.styles, &device, &queue);
+    gpu.looks.follow(&mut tables.looks, &device, &queue);
+    gpu.stretches.follow(&mut tables.stretches, &device, &queue);
 
     let ticks = (time.elapsed_secs_f64() * TICKS_PER_SECOND) as u64 as u32;
     let passes = PASSES.map(|pass| {
@@ -160,7 +161,10 @@ fn queue_views(
     let mut old_views = core::mem::take(&mut gpu.views);
     let mut stats = WidePathStats {
         geometry_bytes_uploaded: gpu.geometry_bytes_uploaded,
-        gpu_bytes: gpu.strips.bytes() + gpu.styles.bytes() + gpu.looks.bytes(),
+        gpu_bytes: [&gpu.strips, &gpu.styles, &gpu.looks, &gpu.stretches]
+            .map(TexelTexture::bytes)
+            .iter()
+            .sum(),
         ..default()
     };
 
@@ -192,6 +196,7 @@ fn queue_views(
                 &gpu_view.runs.view,
                 &image.texture_view,
                 &image.sampler,
+                &gpu.stretches.view,
             ));
             Some(GpuSkin {
                 pipelines: [quads?, discs?],

@@ -52,26 +52,24 @@ shared_constants! {
     /// Miter limit, outline width, feather, least pixels.
     LOOKS_EDGE = 1;
     LOOKS_OUTLINE_COLOR = 2;
-    /// Where the trim starts and ends, then the same less arrowheads.
-    LOOKS_STRETCH = 3;
     /// Fade at the start and at the end, the path's length, the distance of the colour change.
-    LOOKS_ALONG = 4;
-    LOOKS_CHANGED_COLOR = 5;
+    LOOKS_ALONG = 3;
+    LOOKS_CHANGED_COLOR = 4;
     /// The highest alpha of any part, and of any point; the share of a period that dashes cover.
-    LOOKS_ALPHA = 6;
+    LOOKS_ALPHA = 5;
     /// The periods of dashes, chevrons and image, then a waypoint's swell.
-    LOOKS_PERIODS = 7;
+    LOOKS_PERIODS = 6;
     /// For dashes, chevrons, image and breath: the cycles in a tick, in 32-bit fixed point.
-    LOOKS_RATES = 8;
+    LOOKS_RATES = 7;
     /// The dashes' phase at the path's start and at its end, their count, a waypoint's radius.
-    LOOKS_DASHES = 9;
-    LOOKS_CHEVRON_COLOR = 10;
+    LOOKS_DASHES = 8;
+    LOOKS_CHEVRON_COLOR = 9;
     /// For each mark: its place and first size, its direction and second size, its colour.
-    LOOKS_MARKS = 11;
+    LOOKS_MARKS = 10;
     MARK_TEXELS = 3;
     /// Where each dash starts and ends, two dashes a texel.
-    LOOKS_DASH_BOUNDS = 17;
-    LOOKS_TEXELS = 25;
+    LOOKS_DASH_BOUNDS = 16;
+    LOOKS_TEXELS = 24;
 
     LOOK_MITER_JOIN = 1 << 0;
     LOOK_BEVEL_JOIN = 1 << 1;

@@ -16,7 +16,7 @@ use bevy::{
 };
 
 use super::layout::{LOOKS_TEXELS, OPACITY_STEPS, STYLE_TEXELS};
-use crate::WidePath;
+use crate::{PathTrim, WidePath};
 use pool::Pool;
 use record::Record;
 use source::{Fault, Source, SourceChanged, SourceItem};
@@ -24,12 +24,15 @@ use table::Table;
 
 /// Keeps addresses within the bits that runs have for them.
 const MAX_TEXTURE_LINES: u32 = 16_384;
+/// The strength of a row that has no path.
+const REMOVED: u64 = u64::MAX;
 
 #[derive(Default)]
 pub(super) struct Tables {
     pub pool: Pool,
     pub styles: Table<{ STYLE_TEXELS as usize }>,
     pub looks: Table<{ LOOKS_TEXELS as usize }>,
+    pub stretches: Table<1>,
 }
 
 #[derive(Resource)]
@@ -39,7 +42,9 @@ pub(super) struct Store {
     records: Vec<Option<Record>>,
     rows: EntityHashMap<u32>,
     /// Rows in the order in which their paths win over each other, the weakest first.
-    order: Vec<(u128, u32)>,
+    order: Vec<u32>,
+    /// The [`strength`] of each row, apart from the records so that sorting reads little memory.
+    strengths: Vec<u64>,
     order_is_stale: bool,
     /// Counts changes, so that a view can tell that its plan still holds.
     pub generation: u64,
@@ -59,6 +64,7 @@ impl FromWorld for Store {
             records: Vec::new(),
             rows: default(),
             order: Vec::new(),
+            strengths: Vec::new(),
             order_is_stale: false,
             generation: 0,
             frame: 0,
@@ -74,7 +80,7 @@ impl Store {
 
     /// Each path with its row, the weakest first.
     pub fn weakest_first(&self) -> impl Iterator<Item = (u32, &Record)> {
-        self.order.iter().map(|&(_, row)| (row, self.record(row)))
+        self.order.iter().map(|&row| (row, self.record(row)))
     }
 
     pub fn record(&self, row: u32) -> &Record {
@@ -89,20 +95,30 @@ impl Store {
             return;
         };
         let record = self.records[row as usize].as_mut().expect("a row in use has a record");
-        let old_strength = strength(record);
+        let old_strength = self.strengths[row as usize];
         record.update(row, source, &mut self.tables, self.frame);
-        self.order_is_stale |= strength(record) != old_strength;
+        if strength(record) != old_strength {
+            self.strengths[row as usize] = strength(record);
+            self.order_is_stale = true;
+        }
         self.generation += 1;
+    }
+
+    fn slide_trim(&mut self, entity: Entity, trim: PathTrim) -> bool {
+        let record = self.rows.get(&entity).and_then(|&row| self.records[row as usize].as_ref());
+        record.is_some_and(|record| record.slide_trim(trim, &mut self.tables))
     }
 
     fn insert(&mut self, entity: Entity) -> Option<u32> {
         let row = self.tables.styles.allocate(self.tables.pool.max_lines)?;
         if row as usize == self.records.len() {
             self.records.push(None);
+            self.strengths.push(0);
         }
         self.records[row as usize] = Some(Record::new(entity));
         self.rows.insert(entity, row);
-        self.order.push((0, row));
+        self.strengths[row as usize] = 0;
+        self.order.push(row);
         self.order_is_stale = true;
         Some(row)
     }
@@ -115,13 +131,14 @@ impl Store {
             {
                 record.release(&mut self.tables);
                 self.tables.styles.release(row);
+                self.strengths[row as usize] = REMOVED;
             }
         }
         if self.rows.len() < count {
-            self.order.retain(|&(_, row)| self.records[row as usize].is_some());
+            self.order.retain(|&row| self.strengths[row as usize] != REMOVED);
             self.generation += 1;
             if self.rows.is_empty() {
-                (self.records, self.rows, self.order) = default();
+                (self.records, self.rows, self.order, self.strengths) = default();
             }
         }
     }
@@ -139,26 +156,24 @@ impl Store {
     }
 
     fn sort(&mut self) {
-        for (key, row) in &mut self.order {
-            *key = self.records[*row as usize].as_ref().map_or(0, strength);
-        }
-        self.order.sort_by_key(|&(key, _)| key);
+        self.order.sort_by_key(|&row| self.strengths[row as usize]);
         self.order_is_stale = false;
     }
 }
 
 /// Orders paths by layer, then alpha, then age.
-fn strength(record: &Record) -> u128 {
+fn strength(record: &Record) -> u64 {
     let layer = record.paint.layer.abs_diff(i8::MIN);
     // Finer than eight bits, and a whole number of these make one of the coats' steps.
     let alpha = (record.paint.alpha * ((OPACITY_STEPS - 1) * 16) as f32) as u16;
-    u128::from(layer) << 80 | u128::from(alpha) << 64 | u128::from(record.spawn_order)
+    u64::from(layer) << 56 | u64::from(alpha) << 46 | record.spawn_order
 }
 
 pub(super) fn rebuild_changed_paths(
     mut store: ResMut<Store>,
     mut removed: Extract<RemovedComponents<WidePath>>,
     changed: Extract<Query<Source, SourceChanged>>,
+    trimmed: Extract<Query<(Entity, &PathTrim), Changed<PathTrim>>>,
     all: Extract<Query<Source>>,
 ) {
     let store = &mut *store;
@@ -169,6 +184,13 @@ pub(super) fn rebuild_changed_paths(
         all.iter().for_each(|source| store.update(&source));
     } else {
         changed.iter().for_each(|source| store.update(&source));
+        for (entity, &trim) in &trimmed {
+            if !store.slide_trim(entity, trim)
+                && let Ok(source) = all.get(entity)
+            {
+                store.update(&source);
+            }
+        }
     }
     store.frame = store.frame.wrapping_add(1);
 

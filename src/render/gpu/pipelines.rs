@@ -38,6 +38,7 @@ pub(super) fn tables_layout() -> BindGroupLayoutDescriptor {
         table,
         texture_2d(TextureSampleType::Float { filterable: true }),
         sampler(SamplerBindingType::Filtering),
+        table,
     );
     BindGroupLayoutDescriptor::new(
         "wide_path_tables",

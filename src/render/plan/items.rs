@@ -42,7 +42,7 @@ pub(super) struct Batch {
 #[derive(Default)]
 pub(in crate::render) struct Items {
     runs: Vec<RunItems>,
-    written: Vec<RunItems>,
+    written: Option<Vec<RunItems>>,
     /// With the padding of batches.
     quad_count: u32,
     padding: u32,
@@ -85,7 +85,7 @@ impl Items {
 
     /// The lists of quads and discs, if they have changed since the last call.
     pub fn take_changes(&mut self) -> Option<[Vec<u32>; 2]> {
-        if self.runs == self.written {
+        if self.written.as_ref() == Some(&self.runs) {
             return None;
         }
         let mut quads = Vec::with_capacity(self.quad_count as usize);
@@ -108,7 +108,7 @@ impl Items {
             );
             discs.extend((0..run.waypoints).map(|index| run.item(ITEM_WAYPOINT, index.into())));
         }
-        self.written.clone_from(&self.runs);
+        self.written.get_or_insert_default().clone_from(&self.runs);
         Some([quads, discs])
     }
 }

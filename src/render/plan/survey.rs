@@ -19,7 +19,9 @@ const THIN_PLAIN_PIXELS: f32 = 2.0;
 const THIN_STYLED_PIXELS: f32 = 0.5;
 /// A piece must hold still for this many frames before simplifying it is likely to pay.
 const FRAMES_AT_REST: u32 = 4;
+/// Nor is it likely to unless the piece has many segments, and they are short on screen.
 const LEAST_QUADS_TO_SIMPLIFY: u8 = 6;
+const DENSE_SEGMENT_PIXELS: f32 = 3.0;
 /// Spreads the work of simplifying a large scene over frames.
 const MOST_SIMPLIFIED_IN_A_FRAME: usize = 256;
 
@@ -126,7 +128,11 @@ impl Survey {
                 .rfind(|(error, _)| *error <= tolerance)
                 .map_or(piece.quads, |&(_, quads)| quads);
         }
-        if piece.quads.count >= LEAST_QUADS_TO_SIMPLIFY
+        let count = piece.quads.count;
+        let is_dense =
+            piece.length < f32::from(count) * tolerance * (DENSE_SEGMENT_PIXELS / TOLERANCE_PIXELS);
+        if is_dense
+            && count >= LEAST_QUADS_TO_SIMPLIFY
             && piece.radius * SIMPLER_ERRORS[0] <= tolerance
         {
             self.is_settling = true;

@@ -201,7 +201,7 @@ fn fade_at(in: PathVaryings, distance: f32) -> f32 {
     if all(fades == vec2(0.0)) {
         return 1.0;
     }
-    let ends = look(in.ids.x + at::LOOKS_STRETCH).xy - stretch::lap(in.ids.x, in.ids.y, distance);
+    let ends = tables::stretch_of(in.ids.x).xy - stretch::lap(in.ids.x, in.ids.y, distance);
     let shares = saturate(vec2(distance - ends.x, ends.y - distance) / max(fades, vec2(1e-20)));
     let applied = select(vec2(1.0), shares, fades > vec2(0.0));
     return applied.x * applied.y;

@@ -12,7 +12,7 @@ const ENDLESS: vec2<f32> = vec2(-1e30, 1e30);
 // The distance to subtract from a stretch that wraps past the start of a closed path, so that it is
 // the lap nearest to `distance`.
 fn lap(looks: u32, flags: u32, distance: f32) -> f32 {
-    let stretch = look(looks + at::LOOKS_STRETCH);
+    let stretch = tables::stretch_of(looks);
     let path_length = look(looks + at::LOOKS_ALONG).z;
     let is_in_second_lap = has(flags, at::LOOK_CLOSED) && 2.0 * distance < stretch.x + stretch.y - path_length;
     return select(0.0, path_length, is_in_second_lap);
@@ -24,7 +24,7 @@ fn shaft(looks: u32, flags: u32, part: u32, start: f32, segment_length: f32, pla
     if is_closed && !has(flags, at::LOOK_TRIMMED) && has(part, tables::PART_SEAM_JOINED) {
         return ENDLESS;
     }
-    let ends = look(looks + at::LOOKS_STRETCH).zw;
+    let ends = tables::stretch_of(looks).zw;
     var range = ends - lap(looks, flags, start + place) - start;
     // The path's own end is known exactly, which a long sum of lengths is not.
     if ends.y == look(looks + at::LOOKS_ALONG).z && ends.y - start - range.y < ends.y / 2.0 {

@@ -139,7 +139,7 @@ fn quad_corner(item: u32, corner: vec2<f32>) -> PathVaryings {
 
     // A quad that the trim leaves out shrinks to nothing.
     if has(path.flags, at::LOOK_TRIMMED) {
-        let shown = look(path.style.looks + at::LOOKS_STRETCH).zw - out.along.x;
+        let shown = tables::stretch_of(path.style.looks).zw - out.along.x;
         let wrapped_end = select(-1.0, shown.y - look(path.style.looks + at::LOOKS_ALONG).z, has(path.flags, at::LOOK_CLOSED));
         if (shown.y < 0.0 || shown.x > segment_length) && wrapped_end < 0.0 {
             return out;
@@ -243,7 +243,7 @@ fn waypoint_corner(path: Path, index: u32, corner: vec2<f32>) -> PathVaryings {
     let placing = level_at(point.position);
     var out = shared_varyings(path, placing, here.distance, tables::PART_DOT | tables::PART_WAYPOINT);
     // Dots on the trimmed part of a path go with it, unless they stand alone.
-    let shown = look(looks + at::LOOKS_STRETCH).xy - stretch::lap(looks, path.flags, out.along.x) - out.along.x;
+    let shown = tables::stretch_of(looks).xy - stretch::lap(looks, path.flags, out.along.x) - out.along.x;
     let margin = 1e-5 * out.along.x;
     if has(path.flags, at::LOOK_TRIMMED) && (shown.x > margin || shown.y < -margin) {
         return out;
@@ -265,7 +265,7 @@ fn mark_corner(path: Path, end: u32, corner: vec2<f32>) -> PathVaryings {
     let shape = select(tables::PART_DOT, tables::PART_RING, has(path.flags, at::LOOK_START_RING << end));
     let part = select(shape, tables::PART_ARROW, has(path.flags, at::LOOK_START_ARROW << end));
     var out = shared_varyings(path, placing, 0.0, part);
-    let shaft = look(path.style.looks + at::LOOKS_STRETCH).zw;
+    let shaft = tables::stretch_of(path.style.looks).zw;
     out.along.x = select(shaft.x, shaft.y, end == 1u);
     out.more = vec4(sizes, 0.0, 0.0);
     out.color = look(mark + 2u);

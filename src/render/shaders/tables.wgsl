@@ -17,6 +17,7 @@ struct Drawing {
 @group(2) @binding(4) var runs: texture_2d<u32>;
 @group(2) @binding(5) var image: texture_2d<f32>;
 @group(2) @binding(6) var image_sampler: sampler;
+@group(2) @binding(7) var stretches: texture_2d<u32>;
 @group(#{MATERIAL_BIND_GROUP}) @binding(0) var<uniform> show_parts: vec4<u32>;
 
 // A fragment of a quad or a disc.
@@ -99,6 +100,12 @@ fn look_bits(address: u32) -> vec4<u32> {
 
 fn look(address: u32) -> vec4<f32> {
     return bitcast<vec4<f32>>(look_bits(address));
+}
+
+// Where the trim starts and ends, then the same less arrowheads. It has a table of its own, with the
+// same rows as the looks, since it is what animations change in every frame.
+fn stretch_of(looks_address: u32) -> vec4<f32> {
+    return bitcast<vec4<f32>>(textureLoad(stretches, texel(looks_address / at::LOOKS_TEXELS), 0));
 }
 
 fn run_bits(address: u32) -> vec4<u32> {

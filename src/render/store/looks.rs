@@ -20,6 +20,10 @@ pub(in crate::render) struct Looks {
     pub stroke_reach: f32,
     pub mark_reach: f32,
     pub min_pixels: f32,
+    /// Where the trim starts and ends, then the same less arrowheads.
+    pub stretch: [f32; 4],
+    /// Whether the line shows in part, and nothing else depends on which part.
+    pub is_bare_stretch: bool,
     pub has_line: bool,
     pub has_waypoints: bool,
     pub is_lone_point: bool,
@@ -196,7 +200,8 @@ impl Encoder<'_, '_, '_> {
             self.looks.mark_reach += placed.sizes.max_element();
         }
 
-        self.set(LOOKS_STRETCH, 0, [ends[0], ends[1], shaft[0], shaft[1]]);
+        self.looks.stretch = [ends[0], ends[1], shaft[0], shaft[1]];
+        self.looks.is_bare_stretch = shaft != [0.0, length] && source.marks.is_none();
         self.flag(LOOK_TRIMMED, shaft != [0.0, length]);
         self.looks.has_line = shaft[1] - shaft[0] > 1e-5 * (ends[1] - ends[0]) || length == 0.0;
         Ok(())

@@ -13,7 +13,7 @@ use super::{
     pieces::Pieces,
     source::{Fault, SourceItem, channels, check_finite},
 };
-use crate::render::layout::*;
+use crate::{PathTrim, render::layout::*};
 
 /// What decides which path shows where two overlap.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -116,6 +116,24 @@ impl Record {
         self.fault = fault;
     }
 
+    /// Moves a trim with no other work, if that is enough, and returns whether it was.
+    #[inline]
+    pub fn slide_trim(&self, trim: PathTrim, tables: &mut Tables) -> bool {
+        let length = self.pieces.length as f32;
+        let Some(styled) =
+            self.styled.as_ref().filter(|styled| self.is_shown && styled.looks.is_bare_stretch)
+        else {
+            return false;
+        };
+        let part = trim.fitted(length, self.is_closed).filter(|part| part.to - part.from < length);
+        let Some(PathTrim { from, to }) = part.filter(|_| !trim.from.is_nan() && !trim.to.is_nan())
+        else {
+            return false;
+        };
+        tables.stretches.set(styled.row, &[float_texel([from, to, from, to])]);
+        true
+    }
+
     pub fn release(&mut self, tables: &mut Tables) {
         self.pieces.release(&mut tables.pool);
         self.release_looks(tables);
@@ -124,6 +142,7 @@ impl Record {
     fn release_looks(&mut self, tables: &mut Tables) {
         if let Some(styled) = self.styled.take() {
             tables.looks.release(styled.row);
+            tables.stretches.release(styled.row);
         }
     }
 
@@ -195,9 +214,18 @@ impl Record {
         let (texels, looks) = looks::encode(source, &self.pieces, lift)?;
         let row = match &self.styled {
             Some(styled) => styled.row,
-            None => tables.looks.allocate(tables.pool.max_lines).ok_or(Fault::NoRoom("looks"))?,
+            None => {
+                // The two tables give and take rows together, so their rows agree.
+                let max_lines = tables.pool.max_lines;
+                let row = tables
+                    .looks
+                    .allocate(max_lines)
+                    .and_then(|_| tables.stretches.allocate(max_lines));
+                row.ok_or(Fault::NoRoom("looks"))?
+            }
         };
         tables.looks.set(row, &texels);
+        tables.stretches.set(row, &[float_texel(looks.stretch)]);
 
         let variety = looks.is_varied.then_some(self.spawn_order);
         self.paint.colors = FixedHasher.hash_one((

@@ -40,8 +40,9 @@ pub(in crate::render) struct Source {
 macro_rules! optional_components {
     ($([$($component:ty),*]),*) => {
         /// The components that a path may have or lose.
-        pub(in crate::render) type Optional = ($(($($component,)*),)*);
+        pub(in crate::render) type Optional = (PathTrim, $(($($component,)*),)*);
 
+        /// Any change but that of a trim, which has a quicker way.
         pub(in crate::render) type SourceChanged = Or<(
             Changed<WidePath>,
             Changed<GlobalTransform>,
@@ -52,16 +53,7 @@ macro_rules! optional_components {
 }
 
 optional_components!(
-    [
-        Disabled,
-        RenderLayers,
-        PathMaterial,
-        PathTrim,
-        PathFade,
-        PathWidths,
-        PathColors,
-        PathColorChange
-    ],
+    [Disabled, RenderLayers, PathMaterial, PathFade, PathWidths, PathColors, PathColorChange],
     [
         PathOutline,
         PathFeather,
