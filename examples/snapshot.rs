@@ -13,7 +13,7 @@ use std::{path::PathBuf, process::ExitCode};
 use bevy::{
     asset::{AssetPath, RecursiveDependencyLoadState},
     log::{Level, LogPlugin},
-    math::bounding::BoundingSphere,
+    math::bounding::{Aabb3d, BoundingVolume},
     prelude::*,
     render::settings::RenderCreation,
     time::TimeUpdateStrategy,
@@ -159,15 +159,19 @@ fn spawn_file(app: &mut App, name: PathBuf) -> Result {
 fn spawn_view(
     world: &mut World,
     options: &Options,
-    bounds: BoundingSphere,
+    bounds: Aabb3d,
     image: &Handle<Image>,
 ) -> Result {
-    let target = options.target.unwrap_or(bounds.center.into());
-    let narrower_fov =
-        (options.fov / 2.0).tan() * (options.size.x as f32 / options.size.y as f32).min(1.0);
-    let radius = bounds.radius() + target.distance(bounds.center.into());
+    let target = options.target.unwrap_or(bounds.center().into());
+    let round_target =
+        Aabb3d::new(target, bounds.half_size() + (bounds.center() - Vec3A::from(target)).abs());
+    let framing = bounds::distance_to_frame(
+        round_target,
+        options.fov,
+        options.size.x as f32 / options.size.y as f32,
+    );
     let eye =
-        options.eye.unwrap_or(target + vec3(0.0, 0.8, 0.6) * radius / narrower_fov.atan().sin());
+        options.eye.unwrap_or(target + Quat::from_rotation_x(-bounds::PITCH) * Vec3::Z * framing);
     if (target - eye).cross(options.up).try_normalize().is_none() {
         return Err(
             "--eye must differ from --target, and --up must not point along the view".into()

@@ -64,8 +64,8 @@ pub mod prelude {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct WidePathPlugin;
 
-/// The plugin's systems. They run in [`PostUpdate`], in this order, before transforms and visibility
-/// propagate. Strips are rebuilt later still, so an edit anywhere in the frame shows in that frame.
+/// The plugin's systems. They run in [`PostUpdate`], in this order. Strips are rebuilt later still,
+/// so an edit anywhere in the frame shows in that frame.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum WidePathSystems {
@@ -84,8 +84,7 @@ impl Plugin for WidePathPlugin {
             .init_resource::<WidePathStats>()
             .configure_sets(
                 PostUpdate,
-                (WidePathSystems::SpawnFiles, WidePathSystems::Animate)
-                    .chain()
+                WidePathSystems::SpawnFiles.before(WidePathSystems::Animate)
                     .before(TransformSystems::Propagate)
                     .before(VisibilitySystems::VisibilityPropagate),
             )
@@ -94,6 +93,12 @@ impl Plugin for WidePathPlugin {
                 looks::motion::advance_motions.run_if(resource_exists::<Time>).in_set(WidePathSystems::Animate),
             )
             .add_plugins((file::plugin, render::plugin));
+    }
+
+    fn finish(&self, app: &mut App) {
+        if render::is_available(app) && !app.is_plugin_added::<MaterialPlugin<WidePathMaterial>>() {
+            error!("no path will be drawn: add WidePathPlugin after DefaultPlugins, not before");
+        }
     }
 }
 

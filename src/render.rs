@@ -18,8 +18,13 @@ use bevy::{ecs::world::DeferredWorld, pbr::MeshRenderPlugin, prelude::*, render:
 use crate::{WidePath, WidePathMaterial};
 use stats::SharedStats;
 
+/// Whether the app has a 3D renderer, which a game server lacks.
+pub(crate) fn is_available(app: &App) -> bool {
+    app.get_sub_app(RenderApp).is_some() && app.is_plugin_added::<MeshRenderPlugin>()
+}
+
 pub(crate) fn plugin(app: &mut App) {
-    if app.get_sub_app(RenderApp).is_none() || !app.is_plugin_added::<MeshRenderPlugin>() {
+    if !is_available(app) {
         return;
     }
     let stats = SharedStats::default();

@@ -1,6 +1,9 @@
 //! A lit ground and an orbit camera that frame whatever paths there are.
 
-use bevy::{camera::Hdr, post_process::bloom::Bloom, prelude::*};
+use bevy::{
+    camera::Hdr, core_pipeline::tonemapping::Tonemapping, math::bounding::BoundingVolume,
+    post_process::bloom::Bloom, prelude::*,
+};
 use bevy_egui::input::EguiWantsInput;
 use bevy_panorbit_camera::{PanOrbitCamera, PanOrbitCameraPlugin, PanOrbitCameraSystemSet};
 use bevy_wide_path::prelude::*;
@@ -24,15 +27,19 @@ fn spawn_stage(
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<StandardMaterial>>,
 ) {
-    let orbit =
-        PanOrbitCamera { pitch: Some(0.95), yaw: Some(0.0), radius: Some(30.0), ..default() };
-    commands.spawn((orbit, Hdr, Bloom::NATURAL));
+    let orbit = PanOrbitCamera {
+        pitch: Some(bounds::PITCH),
+        yaw: Some(0.0),
+        radius: Some(30.0),
+        ..default()
+    };
+    commands.spawn((orbit, Hdr, Bloom::NATURAL, Tonemapping::KhronosPbrNeutral));
     commands.spawn((
         DirectionalLight::default(),
         Transform::from_xyz(1.0, 2.0, 1.0).looking_at(Vec3::ZERO, Vec3::Y),
     ));
     let ground = StandardMaterial {
-        base_color: Color::srgb(0.09, 0.13, 0.14),
+        base_color: Color::srgb(0.13, 0.17, 0.18),
         perceptual_roughness: 1.0,
         reflectance: 0.0,
         ..default()
@@ -50,10 +57,12 @@ fn frame_paths(
     mut ground: Single<&mut Transform, With<Ground>>,
 ) {
     let bounds = bounds::round(paths.iter());
-    let (centre, radius) = (Vec3::from(bounds.center), bounds.radius());
+    let (centre, radius) = (Vec3::from(bounds.center()), bounds.half_size().length());
+    let distance =
+        bounds::distance_to_frame(bounds, PerspectiveProjection::default().fov, 16.0 / 9.0);
     let (mut orbit, mut projection) = camera.into_inner();
     (orbit.focus, orbit.target_focus) = (centre, centre);
-    (orbit.radius, orbit.target_radius) = (Some(2.3 * radius), 2.3 * radius);
+    (orbit.radius, orbit.target_radius) = (Some(distance), distance);
     orbit.force_update = true;
     *projection =
         PerspectiveProjection { near: radius / 2000.0, far: radius * 100.0, ..default() }.into();

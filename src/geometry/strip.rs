@@ -79,11 +79,11 @@ pub(crate) fn build_piece(
         StripVertex::new(line.points[segment], -line.length_of(segment), heading)
     });
 
-    let (mut min, mut max) = (Vec3A::from(first), Vec3A::from(first));
     let mut sharp_starts = u64::from(before.is_none());
     let (mut start, mut distance) = (first, 0.0);
     let ends = &line.points[segments.start + 1..];
     let mut done = 0;
+    let [mut least, mut most] = [[Vec4::splat(first.x), Vec4::splat(first.z)]; 2];
     // Most segments move, and on the level, so they go four at a time until some do not.
     for (vertices, ends) in own.as_chunks_mut::<4>().0.iter_mut().zip(ends.as_chunks::<4>().0) {
         let Some(four) = FourSegments::new(start, ends, heading) else { break };
@@ -92,11 +92,16 @@ pub(crate) fn build_piece(
             *vertex = StripVertex::new(start, distance, heading);
             distance += four.lengths[lane];
             start = ends[lane];
-            (min, max) = (min.min(start.into()), max.max(start.into()));
         }
+        (least, most) = (
+            [0, 1].map(|axis| least[axis].min(four.ends[axis])),
+            [0, 1].map(|axis| most[axis].max(four.ends[axis])),
+        );
         sharp_starts |= u64::from(four.sharp_starts) << done;
         done += 4;
     }
+    let mut min = Vec3A::new(least[0].min_element(), first.y, least[1].min_element());
+    let mut max = Vec3A::new(most[0].max_element(), first.y, most[1].max_element());
     for (index, vertex) in own.iter_mut().enumerate().skip(done) {
         let end = ends.get(index).copied().unwrap_or(last);
         let step = end - start;
@@ -130,6 +135,8 @@ pub(crate) fn build_piece(
 
 /// Measures level segments in SIMD lanes, with the very results of doing so one by one.
 struct FourSegments {
+    /// The `x` and the `z` of their ends.
+    ends: [Vec4; 2],
     heading_x: Vec4,
     heading_z: Vec4,
     lengths: Vec4,
@@ -140,17 +147,21 @@ impl FourSegments {
     #[inline]
     fn new(start: Vec3, ends: &[Vec3; 4], heading_before: Vec2) -> Option<Self> {
         let behind = |lanes: Vec4, first: f32| Vec4::new(first, lanes.x, lanes.y, lanes.z);
-        let [step_x, step_y, step_z] = [0, 1, 2].map(|axis| {
-            let lanes = Vec4::new(ends[0][axis], ends[1][axis], ends[2][axis], ends[3][axis]);
-            lanes - behind(lanes, start[axis])
-        });
+        let [a, b, c, d] = *ends;
+        let [x, y, z] = [
+            Vec4::new(a.x, b.x, c.x, d.x),
+            Vec4::new(a.y, b.y, c.y, d.y),
+            Vec4::new(a.z, b.z, c.z, d.z),
+        ];
+        let (step_x, step_z) = (x - behind(x, start.x), z - behind(z, start.z));
         let lengths = (step_x * step_x + step_z * step_z).map(f32::sqrt);
         let (heading_x, heading_z) = (step_x * lengths.recip(), step_z * lengths.recip());
         let cosines = heading_x * behind(heading_x, heading_before.x)
             + heading_z * behind(heading_z, heading_before.y);
         let sharp_starts = cosines.cmplt(Vec4::splat(GENTLE_TURN_COSINE)).bitmask();
-        let move_level = (lengths.cmpgt(Vec4::splat(LEAST_STEP)) & step_y.cmpeq(Vec4::ZERO)).all();
-        move_level.then_some(Self { heading_x, heading_z, lengths, sharp_starts })
+        let move_level =
+            (lengths.cmpgt(Vec4::splat(LEAST_STEP)) & y.cmpeq(Vec4::splat(start.y))).all();
+        move_level.then_some(Self { ends: [x, z], heading_x, heading_z, lengths, sharp_starts })
     }
 }
 

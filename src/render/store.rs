@@ -104,9 +104,16 @@ impl Store {
         self.generation += 1;
     }
 
-    fn slide_trim(&mut self, entity: Entity, trim: PathTrim) -> bool {
-        let record = self.rows.get(&entity).and_then(|&row| self.records[row as usize].as_ref());
-        record.is_some_and(|record| record.slide_trim(trim, &mut self.tables))
+    /// Tries a quick way to update a path, and gives its entity back if that is not enough.
+    #[inline]
+    fn try_quickly(
+        &mut self,
+        entity: Entity,
+        is_enough: impl FnOnce(&mut Record, u32, &mut Tables) -> bool,
+    ) -> Option<Entity> {
+        let row = *self.rows.get(&entity)?;
+        let record = self.records[row as usize].as_mut()?;
+        (!is_enough(record, row, &mut self.tables)).then_some(entity)
     }
 
     fn insert(&mut self, entity: Entity) -> Option<u32> {
@@ -169,11 +176,14 @@ fn strength(record: &Record) -> u64 {
     u64::from(layer) << 56 | u64::from(alpha) << 46 | record.spawn_order
 }
 
+type Changes<'w, 's, C> = Query<'w, 's, (Entity, &'static C), (Changed<C>, With<WidePath>)>;
+
 pub(super) fn rebuild_changed_paths(
     mut store: ResMut<Store>,
     mut removed: Extract<RemovedComponents<WidePath>>,
     changed: Extract<Query<Source, SourceChanged>>,
-    trimmed: Extract<Query<(Entity, &PathTrim), Changed<PathTrim>>>,
+    moved: Extract<Changes<GlobalTransform>>,
+    trimmed: Extract<Changes<PathTrim>>,
     all: Extract<Query<Source>>,
 ) {
     let store = &mut *store;
@@ -184,13 +194,21 @@ pub(super) fn rebuild_changed_paths(
         all.iter().for_each(|source| store.update(&source));
     } else {
         changed.iter().for_each(|source| store.update(&source));
-        for (entity, &trim) in &trimmed {
-            if !store.slide_trim(entity, trim)
-                && let Ok(source) = all.get(entity)
-            {
-                store.update(&source);
-            }
+        let mut need_more = Vec::new();
+        for (entity, transform) in &moved {
+            store.generation += 1;
+            need_more.extend(
+                store.try_quickly(entity, |record, row, tables| {
+                    record.slide(row, transform, tables)
+                }),
+            );
         }
+        for (entity, &trim) in &trimmed {
+            need_more.extend(
+                store.try_quickly(entity, |record, _, tables| record.slide_trim(trim, tables)),
+            );
+        }
+        all.iter_many(need_more).for_each(|source| store.update(&source));
     }
     store.frame = store.frame.wrapping_add(1);
 

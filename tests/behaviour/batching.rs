@@ -120,8 +120,10 @@ fn breathing_dots_take_one_draw_a_pass_and_animation_uploads_no_geometry() {
         PathMarks::end(PathMark::ARROW),
         PathDashes::default().with_speed(1.0),
     ));
+    let dots = canvas.spawn((WidePath::new(LINE), PathWaypoints::default()));
     canvas.step();
     canvas.pass_time(1.0);
+    canvas.entity(dots).insert(PathWaypoints { radius: 2.0, ..default() });
     canvas.app.insert_resource(bevy::time::TimeUpdateStrategy::ManualDuration(
         core::time::Duration::from_millis(16),
     ));

@@ -1,7 +1,7 @@
 //! Paths behave as meshes do among transforms, cameras and other things.
 
 use bevy::{
-    camera::{Hdr, Viewport, visibility::RenderLayers},
+    camera::{Hdr, RenderTarget, Viewport, visibility::RenderLayers},
     core_pipeline::prepass::{DepthPrepass, NormalPrepass},
     ecs::entity_disabling::Disabled,
     prelude::*,
@@ -198,5 +198,22 @@ fn each_camera_draws_its_own_layers_in_its_own_viewport() {
     ));
     canvas.expect(|at| one_coat_if(distance_to(&CORNER, at) < 1.0));
     (canvas.camera, canvas.target) = main;
+    let overlay = Camera { order: 1, clear_color: ClearColorConfig::None, ..default() };
+    canvas.spawn((Camera2d, overlay, RenderTarget::from(canvas.target.clone())));
+    offscreen::settle(&mut canvas.app).unwrap();
     canvas.expect_crossing(on_zigzag);
+}
+
+#[test]
+fn a_path_follows_its_transform_and_its_height_frame_by_frame() {
+    let mut canvas = Canvas::new();
+    let raised = CORNER.map(|point| vec3(point.x, 0.5, point.y));
+    let path = canvas.spawn(WidePath::new(raised).with_color(HALF_RED).with_height(0.5));
+    for offset in [vec3(500.0, 0.0, 0.0), vec3(2.0, 1.0, 0.0), vec3(-1.0, -2.0, 1.0)] {
+        canvas.entity(path).insert(Transform::from_translation(offset));
+        canvas.expect_rays(|ray| {
+            let at = ground_point(ray, 1.0 + offset.y).unwrap() - offset.xz();
+            one_coat_if(distance_to(&CORNER, at) < 0.5)
+        });
+    }
 }

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_wide_path::prelude::*;
 
-use crate::{canvas::*, shapes::*};
+use crate::{canvas::*, offscreen, shapes::*};
 
 #[test]
 fn random_strokes_are_blended_once_from_any_angle() {
@@ -152,4 +152,21 @@ fn points_that_differ_only_in_height_make_no_spike() {
         [vec3(-6.0, 0.0, -3.0), vec3(2.0, 0.0, -3.0), vec3(2.0, 2.0, -3.0), vec3(2.0, 2.0, 5.0)];
     canvas.spawn(WidePath::new(points).with_width(2.0).with_color(ONE_COAT));
     canvas.expect(|at| one_coat_if(distance_to(&CORNER, at) < 1.0));
+}
+
+#[test]
+fn the_material_can_tint_strips_and_discs_apart() {
+    let mut canvas = Canvas::new();
+    let path = canvas.spawn(WidePath::new(CORNER).with_width(3.0));
+    let mut materials = canvas.app.world_mut().resource_mut::<Assets<WidePathMaterial>>();
+    materials.get_mut(AssetId::default()).unwrap().show_parts = true;
+    offscreen::settle(&mut canvas.app).unwrap();
+    let tinted = |discs: &[Vec2], at: Vec2| match distance_to(&CORNER, at) < 1.5 {
+        true if discs.iter().any(|disc| disc.distance(at) < 1.5) => LinearRgba::rgb(1.0, 0.3, 0.02),
+        true => LinearRgba::rgb(0.05, 0.3, 1.0),
+        false => NOTHING,
+    };
+    canvas.expect(|at| tinted(&CORNER, at));
+    canvas.entity(path).insert(PathTrim::default());
+    canvas.expect(|at| tinted(&CORNER[1..2], at));
 }

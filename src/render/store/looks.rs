@@ -56,12 +56,7 @@ const CHEVRONS: usize = 1;
 const IMAGE: usize = 2;
 const BREATH: usize = 3;
 
-/// `lift` is the `y` that the style's origin already holds.
-pub(super) fn encode(
-    source: &SourceItem,
-    pieces: &Pieces,
-    lift: f32,
-) -> Result<(LooksRow, Looks), Fault> {
+pub(super) fn encode(source: &SourceItem, pieces: &Pieces) -> Result<(LooksRow, Looks), Fault> {
     let alpha = source.path.color.alpha().clamp(0.0, 1.0);
     let mut encoder = Encoder {
         source,
@@ -72,7 +67,7 @@ pub(super) fn encode(
     };
     encoder.edges()?;
     encoder.colors()?;
-    encoder.stretch(lift)?;
+    encoder.stretch()?;
     encoder.dashes()?;
     encoder.patterns()?;
     encoder.waypoints()?;
@@ -149,7 +144,7 @@ impl Encoder<'_, '_, '_> {
         Ok(())
     }
 
-    fn stretch(&mut self, lift: f32) -> Result<(), Fault> {
+    fn stretch(&mut self) -> Result<(), Fault> {
         let source = self.source;
         let length = self.pieces.length as f32;
         let fade = source.fade.copied().unwrap_or_default();
@@ -189,7 +184,7 @@ impl Encoder<'_, '_, '_> {
             self.set(
                 texel,
                 0,
-                (placed.position - Vec3::Y * lift).extend(placed.sizes.x).to_array(),
+                (placed.position - Vec3::Y * self.pieces.lift()).extend(placed.sizes.x).to_array(),
             );
             self.set(texel + 1, 0, placed.direction.extend(placed.sizes.y).to_array());
             self.set(texel + 2, 0, placed.color.to_array());
@@ -268,7 +263,7 @@ impl Encoder<'_, '_, '_> {
     }
 
     fn waypoints(&mut self) -> Result<(), Fault> {
-        let Some(waypoints) = self.source.waypoints.as_deref() else { return Ok(()) };
+        let Some(waypoints) = self.source.waypoints else { return Ok(()) };
         check_sizes(
             "a value of its waypoints",
             [waypoints.radius, waypoints.swell, waypoints.period],

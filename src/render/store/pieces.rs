@@ -1,8 +1,11 @@
 //! Keeps a path's strip in step with its points, rebuilding only the pieces that an edit touched.
 
-use core::ops::Range;
+use core::{
+    hash::{BuildHasher, Hasher},
+    ops::Range,
+};
 
-use bevy::prelude::*;
+use bevy::{platform::hash::FixedHasher, prelude::*};
 use smallvec::SmallVec;
 
 use super::{
@@ -10,6 +13,7 @@ use super::{
     source::{Fault, SourceItem, channels},
 };
 use crate::{
+    PathWaypoints,
     geometry::{
         centre_line::CentreLine,
         simplify::simplify,
@@ -56,9 +60,10 @@ impl Piece {
         *self = Self::default();
     }
 
+    #[inline]
     fn release_simpler(&mut self, pool: &mut Pool) {
-        for (_, quads) in self.simpler.take().unwrap_or_default() {
-            pool.release(quads.span);
+        if let Some(forms) = self.simpler.take() {
+            forms.iter().for_each(|(_, quads)| pool.release(quads.span));
         }
     }
 }
@@ -83,9 +88,24 @@ struct Inputs {
     closed: bool,
     /// Whether it has widths, colours and waypoints.
     lists: [bool; 3],
+    waypoint_lists: u64,
+}
+
+/// Tells an edit of the lists from one of a waypoint's size, which needs no rebuild.
+fn hash_of_lists(waypoints: &PathWaypoints) -> u64 {
+    let mut hasher = FixedHasher.build_hasher();
+    hasher.write_usize(waypoints.colors.len());
+    let values = waypoints.colors.iter().flat_map(channels).chain(waypoints.phases.iter().copied());
+    values.for_each(|value| hasher.write_u32(value.to_bits()));
+    hasher.finish()
 }
 
 impl Pieces {
+    /// A flat path's `y` goes into its style's origin, so that its strip needs only `x` and `z`.
+    pub fn lift(&self) -> f32 {
+        self.level.unwrap_or(0.0)
+    }
+
     pub fn update(
         &mut self,
         source: &SourceItem,
@@ -93,21 +113,20 @@ impl Pieces {
         frame: u32,
     ) -> Result<(), Fault> {
         let (points, line) = (&source.path.points, source.path.line());
-        let lists_changed = [
-            source.widths.as_ref().map(Ref::is_changed),
-            source.colors.as_ref().map(Ref::is_changed),
-            source.waypoints.as_ref().map(Ref::is_changed),
-        ];
+        let lists = [source.widths.is_some(), source.colors.is_some(), source.waypoints.is_some()];
         let inputs = Inputs {
             revision: points.revision(),
             closed: line.closed,
-            lists: lists_changed.map(|changed| changed.is_some()),
+            lists,
+            waypoint_lists: source.waypoints.map_or(0, hash_of_lists),
         };
-        if self.built_from == Some(inputs) && !lists_changed.contains(&Some(true)) {
+        let lists_changed = source.widths.as_ref().is_some_and(Ref::is_changed)
+            || source.colors.as_ref().is_some_and(Ref::is_changed);
+        if self.built_from == Some(inputs) && !lists_changed {
             return Ok(());
         }
 
-        let has_lists = inputs.lists.contains(&true);
+        let has_lists = lists.contains(&true);
         let is_like_before = self
             .built_from
             .is_some_and(|old| (old.closed, old.lists) == (inputs.closed, inputs.lists));
@@ -249,7 +268,7 @@ impl Pieces {
         self.widest =
             source.widths.as_ref().map_or(1.0, |widths| widths.iter().copied().fold(0.0, f32::max));
         self.alphas = source.colors.as_ref().map_or((1.0, 1.0), |colors| alphas(colors));
-        let waypoint_colors = source.waypoints.as_ref().map(|waypoints| &waypoints.colors);
+        let waypoint_colors = source.waypoints.map(|waypoints| &waypoints.colors);
         self.waypoint_alphas =
             waypoint_colors.filter(|colors| !colors.is_empty()).map(|colors| alphas(colors));
     }
@@ -262,20 +281,18 @@ fn build(
     pool: &mut Pool,
 ) -> Result<(Quads, PieceShape), Fault> {
     let line = source.path.line();
-    let waypoints = source.waypoints.as_deref();
-    let level = line.points[line.point_index(segments.end)].y;
-    let slopes = line.points[segments.clone()].iter().any(|point| point.y != level);
+    let waypoints = source.waypoints;
     let last_plane = if waypoints.is_some_and(|waypoints| !waypoints.colors.is_empty()) {
         PLANE_WAYPOINT_COLOR
     } else if source.colors.is_some() {
         PLANE_COLOR
-    } else if slopes || source.widths.is_some() || waypoints.is_some() {
+    } else if source.widths.is_some() || waypoints.is_some() {
         PLANE_SHAPE
     } else {
         PLANE_VERTICES
     };
 
-    build_strip(line, segments.clone(), last_plane + 1, pool, |plane, texels| {
+    let fill_plane = |plane, texels: &mut [Texel]| {
         for (segment, texel) in (segments.start..=segments.end).zip(&mut texels[1..]) {
             let index = line.point_index(segment);
             *texel = float_texel(match plane {
@@ -290,7 +307,14 @@ fn build(
                 _ => waypoints.map_or([1.0; 4], |waypoints| channels(&waypoints.colors[index])),
             });
         }
-    })
+    };
+    let (quads, shape) = build_strip(line, segments.clone(), last_plane + 1, pool, fill_plane)?;
+    // Building a sloped piece twice costs less, overall, than reading every flat one twice.
+    if last_plane == PLANE_VERTICES && shape.min.y != shape.max.y {
+        pool.release(quads.span);
+        return build_strip(line, segments.clone(), PLANE_SHAPE + 1, pool, fill_plane);
+    }
+    Ok((quads, shape))
 }
 
 #[inline]

@@ -11,7 +11,7 @@ use super::{
     Tables,
     looks::{self, Looks},
     pieces::Pieces,
-    source::{Fault, SourceItem, channels, check_finite},
+    source::{Fault, SourceItem, channels, check_finite, check_transform},
 };
 use crate::{PathTrim, render::layout::*};
 
@@ -63,6 +63,7 @@ pub(in crate::render) struct Record {
     /// The most that the transform stretches a length.
     pub scale: f32,
     pub half_width: f32,
+    height: f32,
     pub is_closed: bool,
     pub pieces: Pieces,
     pub styled: Option<Box<Styled>>,
@@ -80,6 +81,7 @@ impl Record {
             world_from_points: Affine3A::IDENTITY,
             scale: 1.0,
             half_width: 0.0,
+            height: 0.0,
             is_closed: false,
             pieces: Pieces::default(),
             styled: None,
@@ -116,6 +118,34 @@ impl Record {
         self.fault = fault;
     }
 
+    /// Moves the path with no other work, if that is enough, and returns whether it was.
+    #[inline]
+    pub fn slide(&mut self, row: u32, transform: &GlobalTransform, tables: &mut Tables) -> bool {
+        let is_enough =
+            self.is_shown && self.styled.is_none() && check_transform(transform).is_ok();
+        if is_enough {
+            self.place(transform, tables.styles.edit(row));
+        }
+        is_enough
+    }
+
+    #[inline]
+    fn place(&mut self, transform: &GlobalTransform, style: &mut [Texel]) {
+        let Affine3A { matrix3: axes, translation } = transform.affine();
+        let origin = translation + axes.y_axis * (self.height + self.pieces.lift());
+        self.world_from_points =
+            Affine3A { matrix3: axes, translation: translation + axes.y_axis * self.height };
+        self.scale = greatest_stretch(axes);
+        let lies_level =
+            self.pieces.level.is_some() && axes.x_axis.y == 0.0 && axes.z_axis.y == 0.0;
+        self.paint.level = lies_level.then_some(origin.y);
+        for (texel, vector) in
+            [(STYLE_X_AXIS, axes.x_axis), (STYLE_Z_AXIS, axes.z_axis), (STYLE_ORIGIN, origin)]
+        {
+            style[texel as usize][..3].copy_from_slice(&vector.to_array().map(f32::to_bits));
+        }
+    }
+
     /// Moves a trim with no other work, if that is enough, and returns whether it was.
     #[inline]
     pub fn slide_trim(&self, trim: PathTrim, tables: &mut Tables) -> bool {
@@ -130,7 +160,7 @@ impl Record {
         else {
             return false;
         };
-        tables.stretches.set(styled.row, &[float_texel([from, to, from, to])]);
+        tables.stretches.edit(styled.row)[0] = float_texel([from, to, from, to]);
         true
     }
 
@@ -160,58 +190,41 @@ impl Record {
         color[3] = color[3].clamp(0.0, 1.0);
         self.pieces.update(source, &mut tables.pool, frame)?;
 
-        let transform = source.transform.affine();
-        let axes = transform.matrix3;
-        // A flat path's `y` goes into its origin, so that its strip needs only `x` and `z`.
-        let lift = self.pieces.level.unwrap_or(0.0);
-        let origin = transform.translation + axes.y_axis * (path.height + lift);
-        self.world_from_points = Affine3A {
-            matrix3: axes,
-            translation: transform.translation + axes.y_axis * path.height,
-        };
-        self.scale = greatest_stretch(axes);
+        self.height = path.height;
         self.half_width = path.width / 2.0;
         self.is_closed = path.line().closed;
         self.spawn_order = source.order.0;
         if self.render_layers.as_deref() != source.render_layers {
             self.render_layers = source.render_layers.cloned().map(Box::new);
         }
-        let lies_level =
-            self.pieces.level.is_some() && axes.x_axis.y == 0.0 && axes.z_axis.y == 0.0;
         self.paint = Paint {
             layer: path.layer,
             alpha: color[3],
             is_uneven: false,
             is_layered: false,
             colors: FixedHasher.hash_one(bytemuck::cast::<_, [u64; 2]>(color)),
-            level: lies_level.then_some(origin.y),
+            level: None,
         };
 
-        let mut z_axis = float_texel(axes.z_axis.extend(0.0));
+        let mut looks_address = 0;
         if source.has_looks() || self.pieces.level.is_none() {
-            z_axis[3] = self.read_looks(source, tables, lift)? * LOOKS_TEXELS;
+            looks_address = self.read_looks(source, tables)? * LOOKS_TEXELS;
         } else {
             self.release_looks(tables);
         }
-        let mut style = [Texel::default(); STYLE_TEXELS as usize];
-        style[STYLE_X_AXIS as usize] = float_texel(axes.x_axis.extend(self.half_width));
-        style[STYLE_Z_AXIS as usize] = z_axis;
-        style[STYLE_ORIGIN as usize] = float_texel(origin.extend(0.0));
+        let style = tables.styles.edit(row);
+        style[STYLE_X_AXIS as usize][3] = self.half_width.to_bits();
+        style[STYLE_Z_AXIS as usize][3] = looks_address;
         style[STYLE_COLOR as usize] = float_texel(color);
-        tables.styles.set(row, &style);
+        self.place(source.transform, style);
 
         self.is_shown = self.paint.alpha > 0.0 && (path.width > 0.0 || source.waypoints.is_some());
         Ok(())
     }
 
     /// Returns the path's row of the looks table.
-    fn read_looks(
-        &mut self,
-        source: &SourceItem,
-        tables: &mut Tables,
-        lift: f32,
-    ) -> Result<u32, Fault> {
-        let (texels, looks) = looks::encode(source, &self.pieces, lift)?;
+    fn read_looks(&mut self, source: &SourceItem, tables: &mut Tables) -> Result<u32, Fault> {
+        let (texels, looks) = looks::encode(source, &self.pieces)?;
         let row = match &self.styled {
             Some(styled) => styled.row,
             None => {
@@ -224,8 +237,8 @@ impl Record {
                 row.ok_or(Fault::NoRoom("looks"))?
             }
         };
-        tables.looks.set(row, &texels);
-        tables.stretches.set(row, &[float_texel(looks.stretch)]);
+        tables.looks.edit(row).copy_from_slice(&texels);
+        tables.stretches.edit(row)[0] = float_texel(looks.stretch);
 
         let variety = looks.is_varied.then_some(self.spawn_order);
         self.paint.colors = FixedHasher.hash_one((

@@ -34,7 +34,7 @@ pub(in crate::render) struct Source {
     pub chevrons: Option<&'static PathChevrons>,
     pub image: Option<&'static PathImage>,
     pub marks: Option<&'static PathMarks>,
-    pub waypoints: Option<Ref<'static, PathWaypoints>>,
+    pub waypoints: Option<&'static PathWaypoints>,
 }
 
 macro_rules! optional_components {
@@ -42,10 +42,10 @@ macro_rules! optional_components {
         /// The components that a path may have or lose.
         pub(in crate::render) type Optional = (PathTrim, $(($($component,)*),)*);
 
-        /// Any change but that of a trim, which has a quicker way.
+        /// Any change but those of a transform and a trim, which have quicker ways.
         pub(in crate::render) type SourceChanged = Or<(
             Changed<WidePath>,
-            Changed<GlobalTransform>,
+
             Changed<InheritedVisibility>,
             $(Or<($(Changed<$component>,)*)>,)*
         )>;
@@ -109,11 +109,7 @@ impl SourceItem<'_, '_> {
     pub fn check_stroke(&self) -> Result<(), Fault> {
         check_sizes("its width", [self.path.width])?;
         check_finite("its height", [self.path.height])?;
-        if self.transform.affine().is_finite() {
-            Ok(())
-        } else {
-            Err(Fault::NotFinite("its transform"))
-        }
+        check_transform(self.transform)
     }
 
     /// Checks the looks that have a value for each point. It reads them all.
@@ -137,7 +133,7 @@ impl SourceItem<'_, '_> {
         if let Some(colors) = &self.colors {
             check_colors("PathColors", colors)?;
         }
-        if let Some(waypoints) = &self.waypoints {
+        if let Some(waypoints) = self.waypoints {
             if !waypoints.colors.is_empty() {
                 check_colors("PathWaypoints::colors", &waypoints.colors)?;
             }
@@ -148,6 +144,11 @@ impl SourceItem<'_, '_> {
         }
         Ok(())
     }
+}
+
+#[inline]
+pub(super) fn check_transform(transform: &GlobalTransform) -> Result<(), Fault> {
+    if transform.affine().is_finite() { Ok(()) } else { Err(Fault::NotFinite("its transform")) }
 }
 
 pub(super) fn channels(color: &Color) -> [f32; 4] {

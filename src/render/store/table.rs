@@ -41,11 +41,11 @@ impl<const TEXELS: usize> Table<TEXELS> {
     }
 
     #[inline]
-    pub fn set(&mut self, row: u32, texels: &[Texel; TEXELS]) {
+    pub fn edit(&mut self, row: u32) -> &mut [Texel] {
         let start = row as usize * TEXELS;
-        self.texels[start..start + TEXELS].copy_from_slice(texels);
         self.changed_lines[start / LINE] = true;
         self.changed_lines[(start + TEXELS - 1) / LINE] = true;
+        &mut self.texels[start..start + TEXELS]
     }
 
     pub fn lines(&self) -> u32 {
