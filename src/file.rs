@@ -47,9 +47,14 @@ pub enum PathFileError {
     /// The file is past the limit on size.
     #[error("the file is larger than {} MiB", MAX_FILE_BYTES >> 20)]
     TooLarge,
-    /// Bad JSON, an unknown key or a wrong value, with its line and column.
-    #[error("{0}")]
-    Syntax(#[from] serde_json::Error),
+    /// Bad JSON, an unknown key or a wrong value.
+    #[error("{cause}, near {near:?}")]
+    Syntax {
+        /// What was wrong, with its line and column.
+        cause: serde_json::Error,
+        /// The text there, which shows such things as a comment or a `NaN`.
+        near: String,
+    },
     /// A path whose keys disagree.
     #[error("in paths[{index}], {cause}")]
     Path {
@@ -64,7 +69,12 @@ impl core::str::FromStr for PathFile {
     type Err = PathFileError;
 
     fn from_str(text: &str) -> Result<Self, PathFileError> {
-        let file: Self = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;
+        let text = text.trim_start_matches('\u{feff}');
+        let file: Self = serde_json::from_str(text).map_err(|cause| {
+            let line = text.lines().nth(cause.line().saturating_sub(1)).unwrap_or_default();
+            let start = line.floor_char_boundary(cause.column().saturating_sub(20));
+            PathFileError::Syntax { near: line[start..].chars().take(40).collect(), cause }
+        })?;
         for (index, entry) in file.paths.iter().enumerate() {
             entry.check().map_err(|cause| PathFileError::Path { index, cause })?;
         }

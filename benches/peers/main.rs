@@ -2,7 +2,7 @@
 
 mod game;
 mod growth;
-#[expect(dead_code, reason = "the tests use the rest")]
+
 #[path = "../../examples/shared/offscreen.rs"]
 mod offscreen;
 mod rig;
@@ -42,6 +42,15 @@ struct Options {
     bench: bool,
 }
 
+impl Options {
+    fn rigs(&self, clock: Clock) -> Vec<Rig> {
+        let subjects = Subject::value_variants()
+            .iter()
+            .filter(|subject| !subject.is_peer() || !self.without.contains(subject));
+        subjects.map(|&subject| Rig::new(subject, clock)).collect()
+    }
+}
+
 fn main() -> Result {
     let options = Options::parse();
     let tables = [
@@ -56,10 +65,7 @@ fn main() -> Result {
         if scenes.is_empty() {
             continue;
         }
-        let subjects = Subject::value_variants()
-            .iter()
-            .filter(|subject| !subject.is_peer() || !options.without.contains(subject));
-        let mut rigs: Vec<Rig> = subjects.map(|&subject| Rig::new(subject, clock)).collect();
+        let mut rigs = options.rigs(clock);
         println!("\n## {title}, on {}\n", rigs[0].adapter_name());
         println!(
             "| Scene | Verdict | {} |",
@@ -107,6 +113,26 @@ fn main() -> Result {
     if "Growth".contains(&options.filter) {
         growth::report()?;
     }
+    if "Pictures".contains(&options.filter) {
+        check_cpu_scenes(&options)?;
+    }
+    Ok(())
+}
+
+/// The no-op device draws nothing, so a small form of each CPU scene is checked on a real one.
+fn check_cpu_scenes(options: &Options) -> Result {
+    let mut rigs = options.rigs(Clock::Drawn);
+    for scene in scenes::CPU {
+        let (game, view) = scene.build(0.01, options.seed, 1.0, &options.data)?;
+        for rig in &mut rigs {
+            rig.app.world_mut().entity_mut(rig.camera).insert(Msaa::Off);
+            rig.load(&game, view)?;
+            offscreen::settle(&mut rig.app)?;
+        }
+        rig::check_pictures(&mut rigs).map_err(|cause| format!("{}: {cause}", scene.name))?;
+        rigs.iter_mut().try_for_each(Rig::unload)?;
+    }
+    println!("\nEvery subject draws every CPU scene.");
     Ok(())
 }
 

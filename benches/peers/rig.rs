@@ -26,7 +26,7 @@ pub struct Rig {
     pub subject: Subject,
     pub app: App,
     clock: Clock,
-    camera: Entity,
+    pub camera: Entity,
     target: Handle<Image>,
 }
 

@@ -66,6 +66,7 @@ fn a_file_spawns_its_paths_and_reloads_and_a_bad_save_keeps_them() {
 fn an_error_names_the_file_the_place_and_the_cause() {
     let cases = [
         (r#"{"points": [], "widht": 1}"#, ["line 2", "unknown field `widht`"]),
+        (r#"{"points": [[NaN, 0]]}"#, ["line 2", "[[NaN, 0]]"]),
         (r#"{"points": [[1]]}"#, ["line 2", "[x, z] or [x, y, z]"]),
         (r#"{"points": [], "color": "red"}"#, ["line 2", "expected a colour"]),
         (r#"{"points": [[0, 0]], "widths": [1, 2]}"#, ["paths[0]", "2 entries for 1 points"]),
