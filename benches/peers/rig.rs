@@ -119,13 +119,19 @@ impl Rig {
 pub fn race(rigs: &mut [Rig], msaa: Msaa) -> Result<Vec<(Subject, Timing)>> {
     const MOST_ROUNDS: usize = 61;
     const LEAST_ROUNDS: usize = 5;
-    const SECONDS: f64 = 2.5;
+    const ROUNDS_FOR_ALL: usize = 2;
+    const SECONDS: f64 = 2.0;
     const FAR_BEHIND: f64 = 3.0;
     rigs.iter_mut().try_for_each(|rig| rig.warm_up(msaa))?;
-    let (mut samples, start) = (vec![Vec::new(); rigs.len()], Instant::now());
-    for round in (0..MOST_ROUNDS)
-        .take_while(|&round| round < LEAST_ROUNDS || start.elapsed().as_secs_f64() < SECONDS)
-    {
+    let (mut samples, mut start) = (vec![Vec::new(); rigs.len()], Instant::now());
+    for round in 0..MOST_ROUNDS {
+        // The slowest peers would use up the time, so it counts from when they have sat down.
+        if round == ROUNDS_FOR_ALL {
+            start = Instant::now();
+        }
+        if round >= LEAST_ROUNDS && start.elapsed().as_secs_f64() > SECONDS {
+            break;
+        }
         let best = |samples: &[f64]| samples.iter().copied().fold(f64::INFINITY, f64::min);
         let leader = rigs
             .iter()
@@ -134,7 +140,10 @@ pub fn race(rigs: &mut [Rig], msaa: Msaa) -> Result<Vec<(Subject, Timing)>> {
             .map(|(_, samples)| best(samples))
             .fold(f64::INFINITY, f64::min);
         for (rig, samples) in rigs.iter_mut().zip(&mut samples) {
-            if round < 2 || !rig.subject.is_peer() || best(samples) < FAR_BEHIND * leader {
+            if round < ROUNDS_FOR_ALL
+                || !rig.subject.is_peer()
+                || best(samples) < FAR_BEHIND * leader
+            {
                 // Another app has just had the CPU's caches, which no game would suffer.
                 if rig.clock == Clock::Cpu && best(samples) < 20.0 {
                     rig.frame()?;

@@ -100,10 +100,10 @@ impl PathMotion {
     }
 
     /// The distance that the moving end covers in one run.
-    fn run_length(&self, path: &WidePath) -> f32 {
+    fn run_length(&self, path: &WidePath, path_length: f32) -> f32 {
         match self.kind {
-            PathMotionKind::Comet { length } if !self.circles(path) => path.length() + length,
-            _ => path.length(),
+            PathMotionKind::Comet { length } if !self.circles(path) => path_length + length,
+            _ => path_length,
         }
     }
 
@@ -111,9 +111,9 @@ impl PathMotion {
         self.looping && path.closed
     }
 
-    fn trim(&self, path: &WidePath, run_length: f32) -> PathTrim {
+    fn trim(&self, path: &WidePath, end: f32, run_length: f32) -> PathTrim {
         let moved = self.ease.sample_clamped(self.progress as f32) * run_length;
-        let end = path.length();
+
         let (from, to) = match self.kind {
             PathMotionKind::Comet { length } if self.circles(path) => {
                 return PathTrim::new(moved - length, moved);
@@ -149,7 +149,8 @@ pub(crate) fn advance_motions(
     mut commands: Commands,
 ) {
     for (entity, path, mut motion, mut trim) in &mut paths {
-        let run_length = motion.run_length(path);
+        let path_length = path.length();
+        let run_length = motion.run_length(path, path_length);
         let travelled = time.delta_secs_f64() * f64::from(motion.speed);
         // A path with no points yet, or with a fault, waits.
         if path.points().is_empty() || !run_length.is_finite() || !travelled.is_finite() {
@@ -158,12 +159,15 @@ pub(crate) fn advance_motions(
         if motion.progress < 1.0 || motion.looping {
             let progress =
                 motion.progress + travelled / f64::from(run_length.max(f32::MIN_POSITIVE));
-            motion.progress =
-                if motion.looping { progress - progress.floor() } else { progress.clamp(0.0, 1.0) };
+            motion.progress = match motion.looping {
+                true if (0.0..1.0).contains(&progress) => progress,
+                true => progress - progress.floor(),
+                false => progress.clamp(0.0, 1.0),
+            };
             if motion.progress >= 1.0 && !motion.looping {
                 commands.trigger(PathMotionEnded { entity });
             }
         }
-        trim.set_if_neq(motion.trim(path, run_length));
+        trim.set_if_neq(motion.trim(path, path_length, run_length));
     }
 }

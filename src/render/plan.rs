@@ -5,7 +5,7 @@ pub(super) mod items;
 pub(super) mod sight;
 mod survey;
 
-use core::{cmp::Reverse, ops::Range};
+use core::ops::Range;
 
 use bevy::{camera::visibility::RenderLayers, platform::collections::HashMap, prelude::*};
 
@@ -86,23 +86,27 @@ impl Plan {
 
     /// Writes the runs of a coat's paths, and returns their batches, each with its skin.
     fn add_coat(&mut self, store: &Store, coat_index: u32, coat: &Coat) -> Vec<(usize, Batch)> {
-        let mut paths: Vec<(Reverse<u16>, u32, u32)> = coat
-            .paths
-            .clone()
-            .map(|path| {
-                (Reverse(self.keys[path].turn), self.skin_of(store, path) as u32, path as u32)
-            })
-            .collect();
-        paths.sort_by_key(|&(turn, skin, _)| (turn, skin));
-
-        let batches = paths.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).map(|batch| {
-            // Newest first: where keys tie, the first drawn wins.
-            for &(_, _, path) in batch.iter().rev() {
-                self.add_path(store, path as usize, coat_index);
+        let mut turns: Vec<Vec<(u32, u32)>> = Vec::new();
+        for path in coat.paths.clone() {
+            let turn = usize::from(self.keys[path].turn);
+            if turn >= turns.len() {
+                turns.resize_with(turn + 1, Vec::new);
             }
-            (batch[0].1 as usize, self.items.end_batch())
-        });
-        batches.collect()
+            turns[turn].push((self.skin_of(store, path) as u32, path as u32));
+        }
+
+        let mut batches = Vec::new();
+        for turn in turns.iter_mut().rev() {
+            turn.sort_by_key(|&(skin, _)| skin);
+            for batch in turn.chunk_by(|a, b| a.0 == b.0) {
+                // Newest first: where keys tie, the first drawn wins.
+                for &(_, path) in batch.iter().rev() {
+                    self.add_path(store, path as usize, coat_index);
+                }
+                batches.push((batch[0].0 as usize, self.items.end_batch()));
+            }
+        }
+        batches
     }
 
     #[inline]

@@ -18,7 +18,7 @@ use bevy::{
 use super::layout::{LOOKS_TEXELS, OPACITY_STEPS, STYLE_TEXELS};
 use crate::{PathTrim, WidePath};
 use pool::Pool;
-use record::Record;
+use record::{Record, Track};
 use source::{Fault, Source, SourceChanged, SourceItem};
 use table::Table;
 
@@ -40,6 +40,7 @@ pub(super) struct Store {
     pub tables: Tables,
     /// Indexed by row of the style table.
     records: Vec<Option<Record>>,
+    tracks: Vec<Option<Track>>,
     rows: EntityHashMap<u32>,
     /// Rows in the order in which their paths win over each other, the weakest first.
     order: Vec<u32>,
@@ -62,6 +63,7 @@ impl FromWorld for Store {
         Self {
             tables,
             records: Vec::new(),
+            tracks: Vec::new(),
             rows: default(),
             order: Vec::new(),
             strengths: Vec::new(),
@@ -97,6 +99,7 @@ impl Store {
         let record = self.records[row as usize].as_mut().expect("a row in use has a record");
         let old_strength = self.strengths[row as usize];
         record.update(row, source, &mut self.tables, self.frame);
+        self.tracks[row as usize] = record.track();
         if strength(record) != old_strength {
             self.strengths[row as usize] = strength(record);
             self.order_is_stale = true;
@@ -104,22 +107,28 @@ impl Store {
         self.generation += 1;
     }
 
-    /// Tries a quick way to update a path, and gives its entity back if that is not enough.
+    /// Tries the quick way to move a path, and returns whether that was enough.
     #[inline]
-    fn try_quickly(
-        &mut self,
-        entity: Entity,
-        is_enough: impl FnOnce(&mut Record, u32, &mut Tables) -> bool,
-    ) -> Option<Entity> {
-        let row = *self.rows.get(&entity)?;
-        let record = self.records[row as usize].as_mut()?;
-        (!is_enough(record, row, &mut self.tables)).then_some(entity)
+    fn slide(&mut self, entity: Entity, transform: &GlobalTransform) -> bool {
+        self.generation += 1;
+        self.rows.get(&entity).is_some_and(|&row| {
+            let record = self.records[row as usize].as_mut();
+            record.is_some_and(|record| record.slide(row, transform, &mut self.tables))
+        })
+    }
+
+    /// The same for a trim, which leaves every view's plan as it is.
+    #[inline]
+    fn slide_trim(&mut self, entity: Entity, trim: PathTrim) -> bool {
+        let track = self.rows.get(&entity).and_then(|&row| self.tracks[row as usize]);
+        track.is_some_and(|track| track.slide(trim, &mut self.tables))
     }
 
     fn insert(&mut self, entity: Entity) -> Option<u32> {
         let row = self.tables.styles.allocate(self.tables.pool.max_lines)?;
         if row as usize == self.records.len() {
             self.records.push(None);
+            self.tracks.push(None);
             self.strengths.push(0);
         }
         self.records[row as usize] = Some(Record::new(entity));
@@ -145,7 +154,7 @@ impl Store {
             self.order.retain(|&row| self.strengths[row as usize] != REMOVED);
             self.generation += 1;
             if self.rows.is_empty() {
-                (self.records, self.rows, self.order, self.strengths) = default();
+                (self.records, self.tracks, self.rows, self.order, self.strengths) = default();
             }
         }
     }
@@ -194,20 +203,10 @@ pub(super) fn rebuild_changed_paths(
         all.iter().for_each(|source| store.update(&source));
     } else {
         changed.iter().for_each(|source| store.update(&source));
-        let mut need_more = Vec::new();
-        for (entity, transform) in &moved {
-            store.generation += 1;
-            need_more.extend(
-                store.try_quickly(entity, |record, row, tables| {
-                    record.slide(row, transform, tables)
-                }),
-            );
-        }
-        for (entity, &trim) in &trimmed {
-            need_more.extend(
-                store.try_quickly(entity, |record, _, tables| record.slide_trim(trim, tables)),
-            );
-        }
+        let moved = moved.iter().filter(|&(entity, transform)| !store.slide(entity, transform));
+        let mut need_more: Vec<Entity> = moved.map(|(entity, _)| entity).collect();
+        let trimmed = trimmed.iter().filter(|&(entity, &trim)| !store.slide_trim(entity, trim));
+        need_more.extend(trimmed.map(|(entity, _)| entity));
         all.iter_many(need_more).for_each(|source| store.update(&source));
     }
     store.frame = store.frame.wrapping_add(1);

@@ -51,6 +51,31 @@ pub(in crate::render) struct Styled {
     pub skin: Skin,
 }
 
+/// All that it takes to move a trim. It is kept apart from the record, so that animating thousands
+/// of paths reads little memory.
+#[derive(Clone, Copy)]
+pub(super) struct Track {
+    row: u32,
+    length: f32,
+    is_closed: bool,
+}
+
+impl Track {
+    /// Returns whether that was enough, which it is while a part of the path shows.
+    #[inline]
+    pub fn slide(self, trim: PathTrim, tables: &mut Tables) -> bool {
+        let part = trim
+            .fitted(self.length, self.is_closed)
+            .filter(|part| part.to - part.from < self.length);
+        let Some(PathTrim { from, to }) = part.filter(|_| !trim.from.is_nan() && !trim.to.is_nan())
+        else {
+            return false;
+        };
+        tables.stretches.edit(self.row)[0] = float_texel([from, to, from, to]);
+        true
+    }
+}
+
 pub(in crate::render) struct Record {
     pub entity: Entity,
     pub spawn_order: u64,
@@ -146,22 +171,15 @@ impl Record {
         }
     }
 
-    /// Moves a trim with no other work, if that is enough, and returns whether it was.
-    #[inline]
-    pub fn slide_trim(&self, trim: PathTrim, tables: &mut Tables) -> bool {
-        let length = self.pieces.length as f32;
-        let Some(styled) =
-            self.styled.as_ref().filter(|styled| self.is_shown && styled.looks.is_bare_stretch)
-        else {
-            return false;
-        };
-        let part = trim.fitted(length, self.is_closed).filter(|part| part.to - part.from < length);
-        let Some(PathTrim { from, to }) = part.filter(|_| !trim.from.is_nan() && !trim.to.is_nan())
-        else {
-            return false;
-        };
-        tables.stretches.edit(styled.row)[0] = float_texel([from, to, from, to]);
-        true
+    /// `None` if more than the stretch depends on the path's trim.
+    pub(super) fn track(&self) -> Option<Track> {
+        let styled =
+            self.styled.as_ref().filter(|styled| self.is_shown && styled.looks.is_bare_stretch)?;
+        Some(Track {
+            row: styled.row,
+            length: self.pieces.length as f32,
+            is_closed: self.is_closed,
+        })
     }
 
     pub fn release(&mut self, tables: &mut Tables) {
