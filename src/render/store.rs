@@ -207,6 +207,8 @@ pub(super) fn rebuild_changed_paths(
         let mut need_more: Vec<Entity> = moved.map(|(entity, _)| entity).collect();
         let trimmed = trimmed.iter().filter(|&(entity, &trim)| !store.slide_trim(entity, trim));
         need_more.extend(trimmed.map(|(entity, _)| entity));
+        // Those that changed in other ways too, as all new paths have, are already up to date.
+        need_more.retain(|&entity| !changed.contains(entity));
         all.iter_many(need_more).for_each(|source| store.update(&source));
     }
     store.frame = store.frame.wrapping_add(1);
