@@ -31,6 +31,9 @@ struct Options {
     scale: f32,
     #[arg(long, default_value = "1")]
     seed: u64,
+    /// How long to time each scene. A noisy machine needs longer
+    #[arg(long, default_value = "2")]
+    seconds: f64,
     /// Leave out these peers
     #[arg(long, value_delimiter = ',')]
     without: Vec<Subject>,
@@ -88,7 +91,7 @@ fn main() -> Result {
                     };
                 rigs.iter_mut().try_for_each(|rig| rig.load(&game, view))?;
                 for &msaa in samplings {
-                    let timings = rig::race(&mut rigs, msaa)?;
+                    let timings = rig::race(&mut rigs, msaa, options.seconds)?;
                     // Translucent paths may take twice as long to draw.
                     let allowance = if clock == Clock::Drawn && alpha < 1.0 { 2.0 } else { 1.0 };
                     let sampling = if clock == Clock::Drawn {

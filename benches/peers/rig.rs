@@ -116,20 +116,18 @@ impl Rig {
 }
 
 /// Times the subjects in turn, round after round. A peer that is far behind sits out later rounds.
-pub fn race(rigs: &mut [Rig], msaa: Msaa) -> Result<Vec<(Subject, Timing)>> {
-    const MOST_ROUNDS: usize = 61;
+pub fn race(rigs: &mut [Rig], msaa: Msaa, seconds: f64) -> Result<Vec<(Subject, Timing)>> {
     const LEAST_ROUNDS: usize = 5;
     const ROUNDS_FOR_ALL: usize = 2;
-    const SECONDS: f64 = 2.0;
     const FAR_BEHIND: f64 = 3.0;
     rigs.iter_mut().try_for_each(|rig| rig.warm_up(msaa))?;
     let (mut samples, mut start) = (vec![Vec::new(); rigs.len()], Instant::now());
-    for round in 0..MOST_ROUNDS {
+    for round in 0.. {
         // The slowest peers would use up the time, so it counts from when they have sat down.
         if round == ROUNDS_FOR_ALL {
             start = Instant::now();
         }
-        if round >= LEAST_ROUNDS && start.elapsed().as_secs_f64() > SECONDS {
+        if round >= LEAST_ROUNDS && start.elapsed().as_secs_f64() > seconds {
             break;
         }
         let best = |samples: &[f64]| samples.iter().copied().fold(f64::INFINITY, f64::min);

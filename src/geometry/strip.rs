@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
+use glam::{Mat4, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
 use super::centre_line::{CentreLine, LEAST_STEP};
 
@@ -34,9 +34,7 @@ pub(crate) struct StripVertex {
 impl StripVertex {
     #[inline]
     fn new(point: Vec3, distance: f32, heading: Vec2) -> Self {
-        // Adding 1.5 × 2²³ leaves the rounded integer in a float's low bits, quicker than a cast.
-        let pack = |unit: f32| (unit * f32::from(i16::MAX) + 12_582_912.0).to_bits() & 0xffff;
-        let heading = pack(heading.x) | pack(heading.y) << 16;
+        let [heading, ..] = pack_headings(Vec4::splat(heading.x), Vec4::splat(heading.y));
         Self { centre: point.xz().into(), distance, heading }
     }
 
@@ -44,6 +42,14 @@ impl StripVertex {
         let [x, z] = [self.heading, self.heading >> 16].map(|bits| f32::from(bits as i16));
         Vec2::new(x, z).try_normalize()
     }
+}
+
+#[inline]
+fn pack_headings(x: Vec4, z: Vec4) -> [u32; 4] {
+    // Adding 1.5 × 2²³ leaves the rounded integer in a float's low bits, quicker than a cast.
+    let [x, z]: [[u32; 4]; 2] =
+        [x, z].map(|unit| bytemuck::cast(unit * f32::from(i16::MAX) + 12_582_912.0));
+    core::array::from_fn(|lane| x[lane] & 0xffff | z[lane] << 16)
 }
 
 /// What is known of a piece besides its vertices.
@@ -87,12 +93,15 @@ pub(crate) fn build_piece(
     // Most segments move, and on the level, so they go four at a time until some do not.
     for (vertices, ends) in own.as_chunks_mut::<4>().0.iter_mut().zip(ends.as_chunks::<4>().0) {
         let Some(four) = FourSegments::new(start, ends, heading) else { break };
-        for (lane, vertex) in vertices.iter_mut().enumerate() {
-            heading = Vec2::new(four.heading_x[lane], four.heading_z[lane]);
-            *vertex = StripVertex::new(start, distance, heading);
-            distance += four.lengths[lane];
-            start = ends[lane];
-        }
+        let distances = Vec4::from(four.lengths.to_array().map(|length| {
+            let before = distance;
+            distance += length;
+            before
+        }));
+        let headings = bytemuck::cast(pack_headings(four.heading_x, four.heading_z));
+        let fields = Mat4::from_cols(four.starts[0], four.starts[1], distances, headings);
+        *vertices = bytemuck::cast(fields.transpose());
+        (start, heading) = (ends[3], Vec2::new(four.heading_x.w, four.heading_z.w));
         (least, most) = (
             [0, 1].map(|axis| least[axis].min(four.ends[axis])),
             [0, 1].map(|axis| most[axis].max(four.ends[axis])),
@@ -135,7 +144,8 @@ pub(crate) fn build_piece(
 
 /// Measures level segments in SIMD lanes, with the very results of doing so one by one.
 struct FourSegments {
-    /// The `x` and the `z` of their ends.
+    /// The `x` and the `z` of their starts, and of their ends.
+    starts: [Vec4; 2],
     ends: [Vec4; 2],
     heading_x: Vec4,
     heading_z: Vec4,
@@ -153,7 +163,8 @@ impl FourSegments {
             Vec4::new(a.y, b.y, c.y, d.y),
             Vec4::new(a.z, b.z, c.z, d.z),
         ];
-        let (step_x, step_z) = (x - behind(x, start.x), z - behind(z, start.z));
+        let starts = [behind(x, start.x), behind(z, start.z)];
+        let (step_x, step_z) = (x - starts[0], z - starts[1]);
         let lengths = (step_x * step_x + step_z * step_z).map(f32::sqrt);
         let (heading_x, heading_z) = (step_x * lengths.recip(), step_z * lengths.recip());
         let cosines = heading_x * behind(heading_x, heading_before.x)
@@ -161,7 +172,14 @@ impl FourSegments {
         let sharp_starts = cosines.cmplt(Vec4::splat(GENTLE_TURN_COSINE)).bitmask();
         let move_level =
             (lengths.cmpgt(Vec4::splat(LEAST_STEP)) & y.cmpeq(Vec4::splat(start.y))).all();
-        move_level.then_some(Self { ends: [x, z], heading_x, heading_z, lengths, sharp_starts })
+        move_level.then_some(Self {
+            starts,
+            ends: [x, z],
+            heading_x,
+            heading_z,
+            lengths,
+            sharp_starts,
+        })
     }
 }
 

@@ -125,12 +125,7 @@ fn upload_tables(
 ) {
     let (tables, gpu) = (&mut store.tables, gpu.into_inner());
     gpu.strips.fit(tables.pool.lines(), &device, &queue);
-
-    gpu.geometry_bytes_uploaded = 0;
-    tables.pool.take_changes(|line, texels| {
-        gpu.strips.write(line, texels, &queue);
-        gpu.geometry_bytes_uploaded += size_of_val(texels);
-    });
+    gpu.geometry_bytes_uploaded = tables.pool.upload(&gpu.strips.texture, &queue);
     gpu.styles.follow(&mut tables.styles, &device, &queue);
     gpu.looks.follow(&mut tables.looks, &device, &queue);
     gpu.stretches.follow(&mut tables.stretches, &device, &queue);

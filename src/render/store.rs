@@ -1,24 +1,28 @@
 //! The renderer's copy of all paths. Each frame it reads those that changed, straight from the main
 //! world, and rebuilds what they need.
 
+pub(super) mod glance;
 pub(super) mod looks;
 mod marks;
 pub(super) mod pieces;
 pub(super) mod pool;
 pub(super) mod record;
+mod rows;
 pub(super) mod source;
+mod staging;
 pub(super) mod table;
 
 use bevy::{
-    ecs::entity::EntityHashMap,
     prelude::*,
     render::{Extract, renderer::RenderDevice},
 };
 
 use super::layout::{LOOKS_TEXELS, OPACITY_STEPS, STYLE_TEXELS};
 use crate::{PathTrim, WidePath};
+use glance::Glance;
 use pool::Pool;
 use record::{Record, Track};
+use rows::Rows;
 use source::{Fault, Source, SourceChanged, SourceItem};
 use table::Table;
 
@@ -27,7 +31,6 @@ const MAX_TEXTURE_LINES: u32 = 16_384;
 /// The strength of a row that has no path.
 const REMOVED: u64 = u64::MAX;
 
-#[derive(Default)]
 pub(super) struct Tables {
     pub pool: Pool,
     pub styles: Table<{ STYLE_TEXELS as usize }>,
@@ -41,7 +44,8 @@ pub(super) struct Store {
     /// Indexed by row of the style table.
     records: Vec<Option<Record>>,
     tracks: Vec<Option<Track>>,
-    rows: EntityHashMap<u32>,
+    glances: Vec<Glance>,
+    rows: Rows,
     /// Rows in the order in which their paths win over each other, the weakest first.
     order: Vec<u32>,
     /// The [`strength`] of each row, apart from the records so that sorting reads little memory.
@@ -57,13 +61,14 @@ pub(super) struct Store {
 
 impl FromWorld for Store {
     fn from_world(world: &mut World) -> Self {
-        let mut tables = Tables::default();
-        let limits = world.resource::<RenderDevice>().limits();
-        tables.pool.max_lines = limits.max_texture_dimension_2d.min(MAX_TEXTURE_LINES);
+        let device = world.resource::<RenderDevice>();
+        let max_lines = device.limits().max_texture_dimension_2d.min(MAX_TEXTURE_LINES);
+        let pool = Pool::new(max_lines, device.wgpu_device().clone());
         Self {
-            tables,
+            tables: Tables { pool, styles: default(), looks: default(), stretches: default() },
             records: Vec::new(),
             tracks: Vec::new(),
+            glances: Vec::new(),
             rows: default(),
             order: Vec::new(),
             strengths: Vec::new(),
@@ -81,8 +86,8 @@ impl Store {
     }
 
     /// Each path with its row, the weakest first.
-    pub fn weakest_first(&self) -> impl Iterator<Item = (u32, &Record)> {
-        self.order.iter().map(|&row| (row, self.record(row)))
+    pub fn weakest_first(&self) -> impl Iterator<Item = (u32, &Glance)> {
+        self.order.iter().map(|&row| (row, &self.glances[row as usize]))
     }
 
     pub fn record(&self, row: u32) -> &Record {
@@ -90,9 +95,7 @@ impl Store {
     }
 
     fn update(&mut self, source: &SourceItem) {
-        let Some(row) =
-            self.rows.get(&source.entity).copied().or_else(|| self.insert(source.entity))
-        else {
+        let Some(row) = self.rows.get(source.entity).or_else(|| self.insert(source.entity)) else {
             warn_once!("the WidePath of entity {} {}", source.entity, Fault::NoRoom("paths"));
             return;
         };
@@ -100,6 +103,7 @@ impl Store {
         let old_strength = self.strengths[row as usize];
         record.update(row, source, &mut self.tables, self.frame);
         self.tracks[row as usize] = record.track();
+        self.glances[row as usize] = Glance::at(record);
         if strength(record) != old_strength {
             self.strengths[row as usize] = strength(record);
             self.order_is_stale = true;
@@ -111,16 +115,17 @@ impl Store {
     #[inline]
     fn slide(&mut self, entity: Entity, transform: &GlobalTransform) -> bool {
         self.generation += 1;
-        self.rows.get(&entity).is_some_and(|&row| {
-            let record = self.records[row as usize].as_mut();
-            record.is_some_and(|record| record.slide(row, transform, &mut self.tables))
-        })
+        let Some(row) = self.rows.get(entity) else { return false };
+        let record = self.records[row as usize].as_mut().expect("a row in use has a record");
+        let is_enough = record.slide(row, transform, &mut self.tables);
+        self.glances[row as usize] = Glance::at(record);
+        is_enough
     }
 
     /// The same for a trim, which leaves every view's plan as it is.
     #[inline]
     fn slide_trim(&mut self, entity: Entity, trim: PathTrim) -> bool {
-        let track = self.rows.get(&entity).and_then(|&row| self.tracks[row as usize]);
+        let track = self.rows.get(entity).and_then(|row| self.tracks[row as usize]);
         track.is_some_and(|track| track.slide(trim, &mut self.tables))
     }
 
@@ -129,6 +134,7 @@ impl Store {
         if row as usize == self.records.len() {
             self.records.push(None);
             self.tracks.push(None);
+            self.glances.push(default());
             self.strengths.push(0);
         }
         self.records[row as usize] = Some(Record::new(entity));
@@ -142,7 +148,7 @@ impl Store {
     fn remove_all(&mut self, entities: impl Iterator<Item = Entity>) {
         let count = self.rows.len();
         for entity in entities {
-            if let Some(row) = self.rows.remove(&entity)
+            if let Some(row) = self.rows.remove(entity)
                 && let Some(mut record) = self.records[row as usize].take()
             {
                 record.release(&mut self.tables);
@@ -153,8 +159,9 @@ impl Store {
         if self.rows.len() < count {
             self.order.retain(|&row| self.strengths[row as usize] != REMOVED);
             self.generation += 1;
-            if self.rows.is_empty() {
-                (self.records, self.tracks, self.rows, self.order, self.strengths) = default();
+            if self.rows.len() == 0 {
+                (self.records, self.tracks, self.glances, self.rows, self.order, self.strengths) =
+                    default();
             }
         }
     }
@@ -209,6 +216,8 @@ pub(super) fn rebuild_changed_paths(
         need_more.extend(trimmed.map(|(entity, _)| entity));
         // Those that changed in other ways too, as all new paths have, are already up to date.
         need_more.retain(|&entity| !changed.contains(entity));
+        need_more.sort_unstable();
+        need_more.dedup();
         all.iter_many(need_more).for_each(|source| store.update(&source));
     }
     store.frame = store.frame.wrapping_add(1);

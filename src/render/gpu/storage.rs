@@ -17,7 +17,7 @@ fn fitting_capacity(capacity: u64, needed: u64) -> Option<u64> {
 
 pub(super) struct TexelTexture {
     label: &'static str,
-    texture: Texture,
+    pub texture: Texture,
     pub view: TextureView,
 }
 

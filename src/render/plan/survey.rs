@@ -7,6 +7,7 @@ use bevy::{camera::visibility::RenderLayers, prelude::*};
 use super::sight::Sight;
 use crate::render::store::{
     Store,
+    glance::Glance,
     pieces::{Piece, Quads, SIMPLER_ERRORS},
     record::{Paint, Record},
 };
@@ -59,13 +60,55 @@ impl Survey {
         self.pieces.clear();
         self.is_settling = false;
         let sees_default_layer = render_layers.intersects(&RenderLayers::default());
-        for (row, record) in store.weakest_first() {
+        for (row, glance) in store.weakest_first() {
+            if glance.quads.count > 0
+                && (!sees_default_layer || self.add_at_a_glance(row, glance, sight))
+            {
+                continue;
+            }
+            let record = store.record(row);
             let layers = record.render_layers.as_ref();
             if record.is_shown
                 && layers.map_or(sees_default_layer, |layers| layers.intersects(render_layers))
             {
                 self.add_path(row, record, sight, store.frame);
             }
+        }
+    }
+
+    /// Returns whether that was enough, which it is unless the path may have a simpler form.
+    #[inline]
+    fn add_at_a_glance(&mut self, row: u32, glance: &Glance, sight: &Sight) -> bool {
+        let Some(pixels_per_unit) = sight.pixels_per_unit(glance.centre.into(), glance.radius, 0.0)
+        else {
+            return true;
+        };
+        if is_dense(glance.quads, glance.mean_segment * pixels_per_unit) {
+            return false;
+        }
+        let (first, is_thin) =
+            (self.pieces.len(), glance.half_width * pixels_per_unit < THIN_PLAIN_PIXELS);
+        self.pieces.push(SeenPiece {
+            quads: glance.quads,
+            start: 0.0,
+            level: 0.0,
+            is_thin,
+            ends_path: true,
+        });
+        self.end_path(row, first, false, glance.paint);
+        true
+    }
+
+    /// Adds the path of the pieces from `first` on, if there are any.
+    #[inline]
+    fn end_path(&mut self, row: u32, first: usize, has_looks: bool, paint: Paint) {
+        if self.pieces.len() > first {
+            self.paths.push(SeenPath {
+                row,
+                pieces: first as u32..self.pieces.len() as u32,
+                has_looks,
+            });
+            self.paints.push(paint);
         }
     }
 
@@ -104,14 +147,7 @@ impl Survey {
             }
             start += f64::from(piece.length);
         }
-        if self.pieces.len() > first {
-            self.paths.push(SeenPath {
-                row,
-                pieces: first as u32..self.pieces.len() as u32,
-                has_looks: looks.is_some(),
-            });
-            self.paints.push(record.paint);
-        }
+        self.end_path(row, first, looks.is_some(), record.paint);
     }
 
     #[inline]
@@ -128,13 +164,9 @@ impl Survey {
                 .rfind(|(error, _)| *error <= tolerance)
                 .map_or(piece.quads, |&(_, quads)| quads);
         }
-        let count = piece.quads.count;
-        let is_dense =
-            piece.length < f32::from(count) * tolerance * (DENSE_SEGMENT_PIXELS / TOLERANCE_PIXELS);
-        if is_dense
-            && count >= LEAST_QUADS_TO_SIMPLIFY
-            && piece.radius * SIMPLER_ERRORS[0] <= tolerance
-        {
+        let segment_pixels =
+            piece.length / f32::from(piece.quads.count) * TOLERANCE_PIXELS / tolerance;
+        if is_dense(piece.quads, segment_pixels) && piece.radius * SIMPLER_ERRORS[0] <= tolerance {
             self.is_settling = true;
             let is_at_rest = frame.wrapping_sub(piece.built_in_frame) > FRAMES_AT_REST;
             if is_at_rest && self.to_simplify.len() < MOST_SIMPLIFIED_IN_A_FRAME {
@@ -143,4 +175,9 @@ impl Survey {
         }
         piece.quads
     }
+}
+
+#[inline]
+fn is_dense(quads: Quads, segment_pixels: f32) -> bool {
+    quads.count >= LEAST_QUADS_TO_SIMPLIFY && segment_pixels < DENSE_SEGMENT_PIXELS
 }

@@ -263,7 +263,7 @@ impl Encoder<'_, '_, '_> {
     }
 
     fn waypoints(&mut self) -> Result<(), Fault> {
-        let Some(waypoints) = self.source.waypoints else { return Ok(()) };
+        let Some(waypoints) = &self.source.waypoints else { return Ok(()) };
         check_sizes(
             "a value of its waypoints",
             [waypoints.radius, waypoints.swell, waypoints.period],

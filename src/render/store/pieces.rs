@@ -106,27 +106,43 @@ impl Pieces {
         self.level.unwrap_or(0.0)
     }
 
+    #[inline]
     pub fn update(
         &mut self,
         source: &SourceItem,
         pool: &mut Pool,
         frame: u32,
     ) -> Result<(), Fault> {
-        let (points, line) = (&source.path.points, source.path.line());
         let lists = [source.widths.is_some(), source.colors.is_some(), source.waypoints.is_some()];
+        let old_hash = self.built_from.map(|old| old.waypoint_lists);
         let inputs = Inputs {
-            revision: points.revision(),
-            closed: line.closed,
+            revision: source.path.points.revision(),
+            closed: source.path.line().closed,
             lists,
-            waypoint_lists: source.waypoints.map_or(0, hash_of_lists),
+            waypoint_lists: source.waypoints.as_ref().map_or(0, |waypoints| {
+                old_hash
+                    .filter(|_| !waypoints.is_changed())
+                    .unwrap_or_else(|| hash_of_lists(waypoints))
+            }),
         };
         let lists_changed = source.widths.as_ref().is_some_and(Ref::is_changed)
             || source.colors.as_ref().is_some_and(Ref::is_changed);
         if self.built_from == Some(inputs) && !lists_changed {
-            return Ok(());
+            Ok(())
+        } else {
+            self.rebuild(source, inputs, pool, frame)
         }
+    }
 
-        let has_lists = lists.contains(&true);
+    fn rebuild(
+        &mut self,
+        source: &SourceItem,
+        inputs: Inputs,
+        pool: &mut Pool,
+        frame: u32,
+    ) -> Result<(), Fault> {
+        let (points, line) = (&source.path.points, source.path.line());
+        let has_lists = inputs.lists.contains(&true);
         let is_like_before = self
             .built_from
             .is_some_and(|old| (old.closed, old.lists) == (inputs.closed, inputs.lists));
@@ -145,7 +161,8 @@ impl Pieces {
         for (index, piece) in self.list.iter_mut().enumerate() {
             let revision = Some(points.piece_revision(index));
             if piece.revision != revision || piece.reads_afar {
-                piece.release(pool);
+                pool.release(core::mem::take(&mut piece.quads.span));
+                piece.release_simpler(pool);
                 let (quads, shape) = build(source, points.piece_segments(index, segments), pool)?;
                 *piece = Piece {
                     quads,
@@ -268,7 +285,7 @@ impl Pieces {
         self.widest =
             source.widths.as_ref().map_or(1.0, |widths| widths.iter().copied().fold(0.0, f32::max));
         self.alphas = source.colors.as_ref().map_or((1.0, 1.0), |colors| alphas(colors));
-        let waypoint_colors = source.waypoints.map(|waypoints| &waypoints.colors);
+        let waypoint_colors = source.waypoints.as_ref().map(|waypoints| &waypoints.colors);
         self.waypoint_alphas =
             waypoint_colors.filter(|colors| !colors.is_empty()).map(|colors| alphas(colors));
     }
@@ -281,7 +298,7 @@ fn build(
     pool: &mut Pool,
 ) -> Result<(Quads, PieceShape), Fault> {
     let line = source.path.line();
-    let waypoints = source.waypoints;
+    let waypoints = source.waypoints.as_deref();
     let last_plane = if waypoints.is_some_and(|waypoints| !waypoints.colors.is_empty()) {
         PLANE_WAYPOINT_COLOR
     } else if source.colors.is_some() {

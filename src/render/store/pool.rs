@@ -4,8 +4,10 @@
 //! scattered edits make one small upload and the CPU keeps no copy. A line is free again once all
 //! its pieces have moved on, and the last few in a sparse line are asked to move.
 
+use core::ops::Range;
 use std::collections::BTreeSet;
 
+use super::staging::{LINES_IN_A_LOAD, Staging};
 use crate::render::layout::{ROW_TEXELS, Texel};
 
 const LINE: usize = ROW_TEXELS as usize;
@@ -14,9 +16,10 @@ const SPARE_LINES: usize = 64;
 
 /// Texels within one line.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(Rust, packed(2))]
 pub(in crate::render) struct Span {
     pub address: u32,
-    pub len: u32,
+    pub len: u16,
 }
 
 impl Span {
@@ -25,39 +28,55 @@ impl Span {
     }
 }
 
-#[derive(Default)]
 pub(in crate::render) struct Pool {
     pub max_lines: u32,
-    /// The texels in use in each line. A line that is being filled counts one more.
+    /// The texels in use in each line. A line that this frame fills counts one more.
     in_use: Vec<u32>,
     total_in_use: usize,
     free: BTreeSet<u32>,
-    /// The lines that this frame fills, and their texels one after another.
+    /// The lines that this frame fills, and how many of them are staged.
     fresh_lines: Vec<u32>,
+    staged_lines: usize,
+    /// The texels of the rest, and the part of their last line that is still free.
     fresh: Vec<Texel>,
-    filled: usize,
+    room: Range<usize>,
+    staging: Staging,
 }
 
 impl Pool {
+    pub fn new(max_lines: u32, device: wgpu::Device) -> Self {
+        Self {
+            max_lines,
+            in_use: Vec::new(),
+            total_in_use: 0,
+            free: BTreeSet::new(),
+            fresh_lines: Vec::new(),
+            staged_lines: 0,
+            fresh: vec![Texel::default(); LINES_IN_A_LOAD * LINE],
+            room: 0..0,
+            staging: Staging::new(device),
+        }
+    }
+
     /// Room for `len` texels, to be filled at once. `None` if the texture can hold no more.
     #[inline]
     pub fn allocate(&mut self, len: usize) -> Option<(Span, &mut [Texel])> {
-        if self.filled + len > self.fresh_lines.len() * LINE {
+        if len > self.room.len() {
             self.open_line()?;
         }
-        let line = *self.fresh_lines.last()? as usize;
-        let span = Span { address: (line * LINE + self.filled % LINE) as u32, len: len as u32 };
-        self.in_use[line] += span.len;
+        let (line, start) = (*self.fresh_lines.last()? as usize, self.room.start);
+        let span = Span { address: (line * LINE + start % LINE) as u32, len: len as u16 };
+        self.in_use[line] += len as u32;
         self.total_in_use += len;
-        self.filled += len;
-        Some((span, &mut self.fresh[self.filled - len..self.filled]))
+        self.room.start += len;
+        Some((span, &mut self.fresh[start..start + len]))
     }
 
     #[inline]
     pub fn release(&mut self, span: Span) {
         if span.len > 0 {
             self.total_in_use -= span.len as usize;
-            self.leave_line(span.line(), span.len);
+            self.leave_line(span.line(), span.len.into());
         }
     }
 
@@ -84,22 +103,21 @@ impl Pool {
         lines.map(|(line, &in_use)| is_sparse(in_use) || line >= self.lines_allowed()).collect()
     }
 
-    /// Hands over each stretch of lines filled since the last call, with the index of its first.
-    pub fn take_changes(&mut self, mut upload: impl FnMut(u32, &[Texel])) {
-        let lines = core::mem::take(&mut self.fresh_lines);
-        let mut texels = &self.fresh[..];
-        for stretch in lines.chunk_by(|a, b| a + 1 == *b) {
-            let (stretch_texels, rest) = texels.split_at(stretch.len() * LINE);
-            upload(stretch[0], stretch_texels);
-            texels = rest;
-        }
-        for &line in &lines {
+    /// Writes the lines filled since the last call to `texture`, and returns their size in bytes.
+    pub fn upload(&mut self, texture: &wgpu::Texture, queue: &wgpu::Queue) -> usize {
+        self.stage();
+        for line in core::mem::take(&mut self.fresh_lines) {
             self.leave_line(line as usize, 1);
         }
-        self.filled = 0;
-        if self.fresh.len() > (4 * lines.len()).max(SPARE_LINES) * LINE {
-            self.fresh = Vec::new();
-        }
+        self.staged_lines = 0;
+        self.staging.deliver(texture, queue)
+    }
+
+    fn stage(&mut self) {
+        let lines = &self.fresh_lines[self.staged_lines..];
+        self.staging.load(lines, &self.fresh[..self.room.end]);
+        self.staged_lines += lines.len();
+        self.room = 0..0;
     }
 
     fn lines_allowed(&self) -> usize {
@@ -115,11 +133,11 @@ impl Pool {
             self.in_use.push(0);
         }
         self.in_use[line as usize] = 1;
-        self.filled = self.fresh_lines.len() * LINE;
-        self.fresh_lines.push(line);
-        if self.fresh.len() < self.filled + LINE {
-            self.fresh.resize(self.filled + LINE, Texel::default());
+        if self.room.end == self.fresh.len() {
+            self.stage();
         }
+        self.room = self.room.end..self.room.end + LINE;
+        self.fresh_lines.push(line);
         Some(())
     }
 

@@ -34,7 +34,7 @@ pub(in crate::render) struct Source {
     pub chevrons: Option<&'static PathChevrons>,
     pub image: Option<&'static PathImage>,
     pub marks: Option<&'static PathMarks>,
-    pub waypoints: Option<&'static PathWaypoints>,
+    pub waypoints: Option<Ref<'static, PathWaypoints>>,
 }
 
 macro_rules! optional_components {
@@ -133,7 +133,7 @@ impl SourceItem<'_, '_> {
         if let Some(colors) = &self.colors {
             check_colors("PathColors", colors)?;
         }
-        if let Some(waypoints) = self.waypoints {
+        if let Some(waypoints) = &self.waypoints {
             if !waypoints.colors.is_empty() {
                 check_colors("PathWaypoints::colors", &waypoints.colors)?;
             }
