@@ -41,7 +41,8 @@ impl Default for PathFeather {
     }
 }
 
-/// The least width on screen, in physical pixels, however far away the path is. Default: 2.
+/// The least width on screen, in physical pixels, however far away the path is. Its marks grow with
+/// it. Default: 2.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct PathMinPixels(pub f32);

@@ -218,6 +218,26 @@ fn a_least_width_holds_in_pixels() {
 }
 
 #[test]
+fn marks_grow_with_a_least_width() {
+    let mut canvas = Canvas::new();
+    canvas.set_camera((
+        Canvas::orthographic(),
+        Transform::from_xyz(0.0, 10.0, 0.0).looking_at(Vec3::ZERO, Vec3::NEG_Z),
+    ));
+    let marks = PathMarks { start: Some(PathMark::RING), end: Some(PathMark::ARROW) };
+    canvas.spawn((red(&LINE, 0.001), PathMinPixels(SIZE.y as f32 / 14.0), marks));
+    canvas.expect(|at| {
+        let from_start = at.distance(LINE[0]);
+        let on_shaft = from_start > 1.25 && in_box(at, [-8.0, -0.5], [5.5, 0.5]);
+        one_coat_if(
+            on_shaft
+                || (1.25..2.0).contains(&from_start)
+                || in_triangle([LINE[1], vec2(5.5, 1.25), vec2(5.5, -1.25)], at),
+        )
+    });
+}
+
+#[test]
 fn a_colour_above_one_glows_under_bloom() {
     let mut canvas = Canvas::with(RenderCreation::default(), |_| {});
     canvas.set_camera((Hdr, Bloom::NATURAL));

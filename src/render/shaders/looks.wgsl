@@ -117,13 +117,18 @@ fn cut_quad(in: PathVaryings, min_pixels: f32, steps: mat2x2<f32>) -> Cut {
     let fraction = within / max(in.shape.x, 1e-20);
 
     var cut = Cut(edges::NO_EDGE, edges::NO_EDGE, in.place, radius_at(in, within, least), mix(in.color, in.end_color, fraction), mix(in.more.z, in.more.w, fraction), 0.0, 1.0);
-    let shaft = stretch::shaft(looks, flags, in.ids.z, in.along.x, in.shape.x, within, in.more.y);
+    let round_ends = vec2(has(flags, at::LOOK_START_ARROW), has(flags, at::LOOK_START_ARROW << 1u));
+    var shaft = stretch::shaft(looks, flags, in.ids.z, in.along.x, in.shape.x, within, in.more.y);
+    if any(round_ends) && least > in.shape.y {
+        // Arrowheads have grown with the line, which stops well inside them.
+        let heads = vec2(look(looks + at::LOOKS_MARKS).w, -look(looks + at::LOOKS_MARKS + at::MARK_TEXELS).w);
+        shaft += select(vec2(0.0), heads, round_ends) * 0.8 * (least / max(in.shape.y, 1e-20) - 1.0);
+    }
     if has(flags, at::LOOK_CHEVRONS) {
         cut.chevron = chevron_coverage(in, shaft, least, steps);
     }
     // A chevron hangs over its segment's ends.
     let overlap = select(OVERLAP_PIXELS * pixel_along, 1e30, cut.chevron > 0.0);
-    let round_ends = vec2(has(flags, at::LOOK_START_ARROW), has(flags, at::LOOK_START_ARROW << 1u));
 
     var is_dashed = has(flags, at::LOOK_DASHES);
     if is_dashed && look(looks + at::LOOKS_PERIODS).x < 1.5 * pixel_along {
@@ -174,13 +179,13 @@ fn cut_mark(in: PathVaryings) -> Cut {
 }
 
 // Stops the line in the middle of each ring's band.
-fn clear_of_rings(in: PathVaryings, line_edge: Edge) -> Edge {
+fn clear_of_rings(in: PathVaryings, line_edge: Edge, growth: f32) -> Edge {
     var edge = line_edge;
     for (var end = 0u; end < 2u; end++) {
         if has(in.ids.y, at::LOOK_START_RING << end) {
             let mark = in.ids.x + at::LOOKS_MARKS + end * at::MARK_TEXELS;
             let centre = select(in.rings.xy, in.rings.zw, end == 1u);
-            edge = edges::without_disc(edge, in.place - centre, look(mark).w - look(mark + 1u).w / 2.0);
+            edge = edges::without_disc(edge, in.place - centre, (look(mark).w - look(mark + 1u).w / 2.0) * growth);
         }
     }
     return edge;
@@ -248,8 +253,9 @@ fn sample_looks(in: PathVaryings, steps: mat2x2<f32>) -> Sample {
     var sample = Sample(0.0, 0.0, 1.0, cut.chevron, cut.color, in.along.x + cut.place.x, cut.place.y, cut.half_width);
     if !is_mark {
         if has(in.ids.y, at::LOOK_START_RING * 3u) {
-            cut.edge = clear_of_rings(in, cut.edge);
-            cut.other = clear_of_rings(in, cut.other);
+            let growth = max(widths.w / 2.0 * edges::pixel_toward(vec2(0.0, 1.0), steps) / max(in.shape.y, 1e-20), 1.0);
+            cut.edge = clear_of_rings(in, cut.edge, growth);
+            cut.other = clear_of_rings(in, cut.other, growth);
         }
         let point_alpha = cut.point_alpha / max(look(in.ids.x + at::LOOKS_ALPHA).y, 1e-6);
         sample.strength = fade_at(in, sample.along) * cut.density * point_alpha;

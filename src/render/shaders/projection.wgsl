@@ -66,6 +66,11 @@ fn pixel_across(size: PixelSize, direction: vec2<f32>) -> f32 {
     return min(length(size.gradients * direction), size.limit);
 }
 
+// How far `x` and `y` must each move to move one pixel on screen.
+fn pixel_sides(size: PixelSize) -> vec2<f32> {
+    return vec2(pixel_across(size, vec2(0.0, 1.0)), pixel_across(size, vec2(1.0, 0.0)));
+}
+
 // No less than `pixel_across` in any direction.
 fn pixel_all_round(size: PixelSize) -> f32 {
     return min(length(vec4(size.gradients[0], size.gradients[1])), size.limit);

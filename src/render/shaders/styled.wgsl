@@ -150,7 +150,7 @@ fn quad_corner(item: u32, corner: vec2<f32>) -> PathVaryings {
     let frame = frame_of(path, Placing(select(first.position, last.position, is_end), placing.x_axis, placing.y_axis));
     let half_width = max(first.half_width, last.half_width);
     let pixel = place::pixel_size_at(frame, vec2(0.0, corner.y * (half_width + path.outline)));
-    let pixel_sides = vec2(place::pixel_across(pixel, vec2(0.0, 1.0)), place::pixel_across(pixel, vec2(1.0, 0.0)));
+    let pixel_sides = place::pixel_sides(pixel);
     let radius = max(half_width, path.min_pixels / 2.0 * pixel_sides.y);
     let may_stop = select(starts_path, ends_path, is_end) || has(path.flags, at::LOOK_TRIMMED | at::LOOK_DASHES);
     let is_capped = !has(path.flags, at::LOOK_BUTT_CAP) || has(path.flags, at::LOOK_START_ARROW * 3u);
@@ -257,13 +257,17 @@ fn mark_corner(path: Path, end: u32, corner: vec2<f32>) -> PathVaryings {
     let mark = path.style.looks + at::LOOKS_MARKS + end * at::MARK_TEXELS;
     let position = look(mark);
     let direction = look(mark + 1u);
-    let sizes = vec2(position.w, direction.w);
     let is_upright = all(direction.xz == vec2(0.0));
     let sideways = select(normalize(on_ground(perpendicular(direction.xz))), vec3(0.0, 0.0, 1.0), is_upright);
-    let placing = Placing(position.xyz, direction.xyz, sideways);
-
+    var placing = Placing(position.xyz, direction.xyz, sideways);
     let shape = select(tables::PART_DOT, tables::PART_RING, has(path.flags, at::LOOK_START_RING << end));
     let part = select(shape, tables::PART_ARROW, has(path.flags, at::LOOK_START_ARROW << end));
+
+    // A mark grows with a path that is held at its least width, and an arrowhead keeps its tip.
+    let pixel = place::pixel_sides(place::pixel_size_at(frame_of(path, placing), vec2(0.0))).y;
+    let sizes = vec2(position.w, direction.w) * max(path.min_pixels / 2.0 * pixel / path.style.half_width, 1.0);
+    placing.origin -= direction.xyz * select(0.0, sizes.x - position.w, part == tables::PART_ARROW);
+
     var out = shared_varyings(path, placing, 0.0, part);
     let shaft = tables::stretch_of(path.style.looks).zw;
     out.along.x = select(shaft.x, shaft.y, end == 1u);

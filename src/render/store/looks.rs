@@ -193,6 +193,9 @@ impl Encoder<'_, '_, '_> {
             shaft[end] = placed.shaft_end;
             self.looks.marks[end] = true;
             self.looks.mark_reach += placed.sizes.max_element();
+            let in_half_widths = 2.0 * placed.sizes.max_element() / source.path.width;
+            self.looks.min_pixels +=
+                source.min_pixels.map_or(0.0, |pixels| pixels.0) * in_half_widths;
         }
 
         self.looks.stretch = [ends[0], ends[1], shaft[0], shaft[1]];
