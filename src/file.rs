@@ -12,7 +12,7 @@ use bevy::{
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
-use crate::WidePathSystems;
+use crate::{DrapeOn, WidePathSystems};
 use entry::Entry;
 
 /// Room for some ten million points.
@@ -122,7 +122,8 @@ impl AssetLoader for PathFileLoader {
     }
 }
 
-/// Spawns the paths of a file as children of this entity, and again whenever the file reloads.
+/// Spawns the paths of a file as children of this entity, and again whenever the file reloads. If
+/// the entity has a [`DrapeOn`] by then, so do they.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -146,6 +147,7 @@ struct Showing(AssetId<PathFile>);
 
 fn spawn_files(
     roots: Query<(Entity, &PathFileRoot, Option<&Showing>, Option<&Children>)>,
+    drapes: Query<&DrapeOn>,
     from_file: Query<(), With<SpawnedFromFile>>,
     files: Res<Assets<PathFile>>,
     mut events: MessageReader<AssetEvent<PathFile>>,
@@ -163,7 +165,11 @@ fn spawn_files(
             commands.entity(child).despawn();
         }
         for entry in &file.paths {
-            entry.insert_looks(&mut commands.spawn((entry.path(), SpawnedFromFile, ChildOf(root))));
+            let mut path = commands.spawn((entry.path(), SpawnedFromFile, ChildOf(root)));
+            entry.insert_looks(&mut path);
+            if let Ok(&drape) = drapes.get(root) {
+                path.insert(drape);
+            }
         }
         commands.entity(root).insert(Showing(handle.id()));
     }

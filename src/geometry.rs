@@ -5,3 +5,4 @@ pub(crate) mod fan;
 pub(crate) mod ruler;
 pub(crate) mod simplify;
 pub(crate) mod strip;
+pub(crate) mod surface;

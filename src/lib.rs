@@ -23,6 +23,7 @@
 
 mod file;
 mod geometry;
+mod ground;
 mod looks;
 mod material;
 #[cfg(feature = "egui")]
@@ -30,20 +31,22 @@ mod panel;
 mod path;
 mod render;
 
-use bevy::{camera::visibility::VisibilitySystems, prelude::*};
+use bevy::{asset::AssetEventSystems, camera::visibility::VisibilitySystems, prelude::*};
 
 pub use file::{PathFile, PathFileError, PathFileRoot};
+pub use ground::{DrapeOn, DrapedPaths, heightmap::PathHeightmap};
 pub use looks::{
     across::{PathFeather, PathMinPixels, PathOutline},
     along::{PathColorChange, PathColors, PathFade, PathTrim, PathWidths},
     marks::{PathMark, PathMarks, PathWaypoints},
     motion::{PathMotion, PathMotionEnded, PathMotionKind},
     pattern::{PathChevrons, PathDashes, PathImage},
+    world::{PathLit, PathSeeThrough},
 };
 pub use material::{PathMaterial, WidePathMaterial};
 #[cfg(feature = "egui")]
 pub use panel::{WidePathPanel, WidePathPanelPlugin};
-pub use path::{PathCap, PathJoin, WidePath, points::PathPoint};
+pub use path::{PathCap, PathJoin, WidePath, points::PathPoint, tube::PathTube};
 pub use render::stats::WidePathStats;
 
 /// All that most games need.
@@ -51,10 +54,11 @@ pub mod prelude {
     #[cfg(feature = "egui")]
     pub use crate::WidePathPanelPlugin;
     pub use crate::{
-        PathCap, PathChevrons, PathColorChange, PathColors, PathDashes, PathFade, PathFeather,
-        PathFileRoot, PathImage, PathJoin, PathMark, PathMarks, PathMaterial, PathMinPixels,
-        PathMotion, PathMotionEnded, PathMotionKind, PathOutline, PathTrim, PathWaypoints,
-        PathWidths, WidePath, WidePathMaterial, WidePathPlugin,
+        DrapeOn, PathCap, PathChevrons, PathColorChange, PathColors, PathDashes, PathFade,
+        PathFeather, PathFileRoot, PathHeightmap, PathImage, PathJoin, PathLit, PathMark,
+        PathMarks, PathMaterial, PathMinPixels, PathMotion, PathMotionEnded, PathMotionKind,
+        PathOutline, PathSeeThrough, PathTrim, PathWaypoints, PathWidths, WidePath,
+        WidePathMaterial, WidePathPlugin,
     };
 }
 
@@ -73,6 +77,8 @@ pub enum WidePathSystems {
     SpawnFiles,
     /// Moves the trim of each path that has a [`PathMotion`].
     Animate,
+    /// Reads each terrain that a path is draped on, if it has loaded, moved or changed.
+    ReadTerrain,
 }
 
 impl Plugin for WidePathPlugin {
@@ -80,17 +86,24 @@ impl Plugin for WidePathPlugin {
         app.register_type::<(WidePath, PathFileRoot, PathMaterial, WidePathStats)>()
             .register_type::<(PathTrim, PathFade, PathMotion, PathWidths, PathColors, PathColorChange)>()
             .register_type::<(PathOutline, PathFeather, PathMinPixels, PathMarks, PathWaypoints)>()
-            .register_type::<(PathDashes, PathChevrons, PathImage)>()
+            .register_type::<(PathDashes, PathChevrons, PathImage, PathLit, PathSeeThrough)>()
+            .register_type::<(DrapeOn, DrapedPaths, PathHeightmap)>()
             .init_resource::<WidePathStats>()
             .configure_sets(
                 PostUpdate,
-                WidePathSystems::SpawnFiles.before(WidePathSystems::Animate)
-                    .before(TransformSystems::Propagate)
-                    .before(VisibilitySystems::VisibilityPropagate),
+                (
+                    WidePathSystems::SpawnFiles.before(VisibilitySystems::VisibilityPropagate),
+                    WidePathSystems::Animate.before(TransformSystems::Propagate),
+                    WidePathSystems::ReadTerrain.after(TransformSystems::Propagate).after(AssetEventSystems),
+                )
+                    .chain(),
             )
             .add_systems(
                 PostUpdate,
-                looks::motion::advance_motions.run_if(resource_exists::<Time>).in_set(WidePathSystems::Animate),
+                (
+                    looks::motion::advance_motions.run_if(resource_exists::<Time>).in_set(WidePathSystems::Animate),
+                    ground::follow_terrains.in_set(WidePathSystems::ReadTerrain),
+                ),
             )
             .add_plugins((file::plugin, render::plugin));
     }

@@ -5,3 +5,4 @@ pub(crate) mod along;
 pub(crate) mod marks;
 pub(crate) mod motion;
 pub(crate) mod pattern;
+pub(crate) mod world;

@@ -2,6 +2,7 @@
 
 mod mesh;
 pub(crate) mod points;
+pub(crate) mod tube;
 
 use core::sync::atomic::{AtomicU64, Ordering};
 
@@ -190,6 +191,13 @@ impl WidePath {
     /// edit reads every point; later ones are free.
     pub fn length(&self) -> f32 {
         self.points.ruler().length(self.line()) as f32
+    }
+
+    /// Whether there is anything to make a mesh of.
+    fn has_shape(&self) -> bool {
+        self.width > 0.0
+            && !self.points().is_empty()
+            && (self.width + self.height + self.length()).is_finite()
     }
 
     #[inline]

@@ -1,6 +1,9 @@
 //! The game's side of a scene: its lines, and what happens to them each frame.
 
+use std::sync::LazyLock;
+
 use bevy::prelude::*;
+use bevy_wide_path::PathHeightmap;
 use fastrand::Rng;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,6 +24,31 @@ pub enum Change {
     DrawOn,
     /// Each line is one point, drawn as a dot that breathes.
     Breathe,
+    /// Every point moves, over hills.
+    Reroute,
+}
+
+/// 512 × 512 heights, for [`Change::Reroute`].
+pub static HILLS: LazyLock<PathHeightmap> = LazyLock::new(|| {
+    let area = Rect::from_center_size(Vec2::ZERO, Vec2::splat(300.0));
+    PathHeightmap::from_fn(area, UVec2::splat(512), |at| {
+        3.0 * (at.x / 9.0).sin() * (at.y / 7.0).cos()
+    })
+});
+
+pub fn cell_size() -> f32 {
+    HILLS.area.width() / (HILLS.columns - 1) as f32
+}
+
+#[inline]
+pub fn on_hills(point: Vec2) -> Vec3 {
+    let PathHeightmap { area, columns, heights } = &*HILLS;
+    let place =
+        ((point - area.min) / cell_size()).clamp(Vec2::ZERO, Vec2::splat(*columns as f32 - 1.001));
+    let (first, within) = (place.y as usize * columns + place.x as usize, place.fract());
+    let [near, far] =
+        [first, first + columns].map(|first| heights[first].lerp(heights[first + 1], within.x));
+    vec3(point.x, near.lerp(far, within.y), point.y)
 }
 
 #[derive(Clone)]
@@ -107,7 +135,7 @@ pub fn play(game: ResMut<Game>) {
                 line.color.green = random.f32();
             }
             Change::Shift => line.offset.x += sway,
-            Change::EveryPoint | Change::Churn => {
+            Change::EveryPoint | Change::Churn | Change::Reroute => {
                 line.buffer.iter_mut().for_each(|point| *point += sway)
             }
             Change::OnePoint => {

@@ -76,6 +76,7 @@ fn main() -> Result {
         );
         println!("|---|---|{}", "--:|".repeat(rigs.len()));
         for scene in scenes {
+            let rigs = entrants(&mut rigs, scene);
             for (alpha, paint) in [(1.0, "opaque"), (0.5, "translucent")] {
                 let (game, view) =
                     match scene.build(options.scale, options.seed, alpha, &options.data) {
@@ -91,7 +92,7 @@ fn main() -> Result {
                     };
                 rigs.iter_mut().try_for_each(|rig| rig.load(&game, view))?;
                 for &msaa in samplings {
-                    let timings = rig::race(&mut rigs, msaa, options.seconds)?;
+                    let timings = rig::race(rigs, msaa, options.seconds)?;
                     // Translucent paths may take twice as long to draw.
                     let allowance = if clock == Clock::Drawn && alpha < 1.0 { 2.0 } else { 1.0 };
                     let sampling = if clock == Clock::Drawn {
@@ -107,7 +108,7 @@ fn main() -> Result {
                     );
                 }
                 if clock == Clock::Drawn {
-                    rig::check_pictures(&mut rigs)?;
+                    rig::check_pictures(rigs)?;
                 }
                 rigs.iter_mut().try_for_each(Rig::unload)?;
             }
@@ -122,17 +123,28 @@ fn main() -> Result {
     Ok(())
 }
 
+fn entrants<'a>(rigs: &'a mut [Rig], scene: &Scene) -> &'a mut [Rig] {
+    let can_draw = |rig: &&Rig| {
+        !matches!(scene.target, Target::AheadOfLyon(_))
+            || !rig.subject.is_peer()
+            || rig.subject == Subject::Lyon
+    };
+    let count = rigs.iter().take_while(can_draw).count();
+    &mut rigs[..count]
+}
+
 /// The no-op device draws nothing, so a small form of each CPU scene is checked on a real one.
 fn check_cpu_scenes(options: &Options) -> Result {
     let mut rigs = options.rigs(Clock::Drawn);
     for scene in scenes::CPU {
         let (game, view) = scene.build(0.01, options.seed, 1.0, &options.data)?;
-        for rig in &mut rigs {
+        let rigs = entrants(&mut rigs, &scene);
+        for rig in rigs.iter_mut() {
             rig.app.world_mut().entity_mut(rig.camera).insert(Msaa::Off);
             rig.load(&game, view)?;
             offscreen::settle(&mut rig.app)?;
         }
-        rig::check_pictures(&mut rigs).map_err(|cause| format!("{}: {cause}", scene.name))?;
+        rig::check_pictures(rigs).map_err(|cause| format!("{}: {cause}", scene.name))?;
         rigs.iter_mut().try_for_each(Rig::unload)?;
     }
     println!("\nEvery subject draws every CPU scene.");
@@ -152,7 +164,7 @@ fn report(name: &str, scene: &Scene, timings: &[(Subject, Timing)], allowance: f
             format!("{:+.2} ms on bare entities", cost(ours) - cost(bare)),
         ),
         Target::Ahead(_) if cost(ours) < noise => (true, "within noise of empty".into()),
-        Target::Ahead(times) => (
+        Target::Ahead(times) | Target::AheadOfLyon(times) => (
             fastest_peer / cost(ours) >= times / allowance,
             format!("{:.1}× of {}×", fastest_peer / cost(ours), times / allowance),
         ),

@@ -16,6 +16,8 @@ const FIELD: f32 = 200.0;
 pub enum Target {
     /// This many times as fast as the fastest peer.
     Ahead(f64),
+    /// The same, where lyon is the only peer that can draw the scene.
+    AheadOfLyon(f64),
     /// No slower than as many entities that draw nothing.
     BareEntities,
 }
@@ -24,6 +26,8 @@ pub enum Target {
 enum Layout {
     Jagged(usize, usize),
     Smooth(usize, usize),
+    /// Points some five cells of the hills apart, as from a path finder.
+    Routes(usize, usize),
     /// One line that sweeps the field row by row, or the same cut into this many.
     Sweep(usize, usize),
     File(&'static str),
@@ -47,7 +51,7 @@ const TWICE: Target = Target::Ahead(2.0);
 const MANY: Layout = Layout::Jagged(10_000, 16);
 const LONG: Layout = Layout::Sweep(1, 1_000_000);
 
-pub const CPU: [Scene; 12] = [
+pub const CPU: [Scene; 13] = [
     scene("10 × 16, still", Layout::Jagged(10, 16), Change::Still, Target::BareEntities),
     scene("10,000 × 16, still", MANY, Change::Still, Target::BareEntities),
     scene("1 × 1,000,000, still", LONG, Change::Still, Target::BareEntities),
@@ -60,6 +64,12 @@ pub const CPU: [Scene; 12] = [
     scene("1 × 1,000,000, every point moves", LONG, Change::EveryPoint, TWICE),
     scene("10,000 × 16, animated", MANY, Change::DrawOn, TWICE),
     scene("20,000 breathing dots", Layout::Jagged(20_000, 1), Change::Breathe, TWICE),
+    scene(
+        "500 × 16, rerouted over 512 × 512 heights",
+        Layout::Routes(500, 16),
+        Change::Reroute,
+        Target::AheadOfLyon(2.0),
+    ),
 ];
 
 pub const DRAWN: [Scene; 6] = [
@@ -110,6 +120,9 @@ impl Scene {
                     .collect(),
                 0.4,
             ),
+            Layout::Routes(count, points) => {
+                ((0..scaled(count)).map(|_| walk(points, 3.0, 1.5, &mut random)).collect(), 0.8)
+            }
             Layout::Sweep(count, points) => {
                 let all = sweep(scaled(count * points), &mut random);
                 (

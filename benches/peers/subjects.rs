@@ -19,11 +19,11 @@ pub enum Subject {
     Empty,
     BareEntities,
     WidePath,
+    Lyon,
     Gizmos,
     GizmosInOneAsset,
     GizmosInManyAssets,
     VectorShapes,
-    Lyon,
     EntityPerDisc,
 }
 
@@ -84,6 +84,11 @@ fn wide_paths(
     spawned.respawn(&game, &mut commands, |line| {
         WidePath::new(line.points()).with_width(line.width).with_color(line.color)
     });
+    if game.change == Change::Reroute && game.frame == 1 {
+        let terrain = commands.spawn(game::HILLS.clone()).id();
+        spawned.0.iter().for_each(|&path| _ = commands.entity(path).insert(DrapeOn(terrain)));
+        spawned.0.push(terrain);
+    }
     if matches!(game.change, Change::DrawOn | Change::Breathe) {
         for &index in &game.spawned {
             let (line, mut entity) = (&game.lines[index], commands.entity(spawned.0[index]));
@@ -277,10 +282,18 @@ impl MeshScene<'_, '_> {
             )
         };
         let stroke = |line: &Line| {
+            let points = line.shown(game.change);
             if has_discs {
-                quads(line.shown(game.change), line.width)
+                quads(points, line.width)
+            } else if game.change == Change::Reroute {
+                lyon_stroke(
+                    in_steps(points, game::cell_size()),
+                    line.width,
+                    game.width_in_pixels,
+                    game::on_hills,
+                )
             } else {
-                lyon_stroke(line.shown(game.change), line.width, game.width_in_pixels)
+                lyon_stroke(points.iter().copied(), line.width, game.width_in_pixels, on_ground)
             }
         };
         let disc_at = |point: Vec2, radius: f32| {
@@ -352,7 +365,21 @@ fn quads(points: &[Vec2], width: f32) -> Mesh {
     flat_mesh(corners.collect(), indices.collect())
 }
 
-fn lyon_stroke(points: &[Vec2], width: f32, width_in_pixels: f32) -> Mesh {
+/// A mesh needs a point in each cell to follow a terrain.
+fn in_steps(points: &[Vec2], step: f32) -> impl Iterator<Item = Vec2> {
+    let along = points.array_windows().flat_map(move |&[start, end]| {
+        let count = (start.distance(end) / step).ceil();
+        (0..count as u32).map(move |index| start.lerp(end, index as f32 / count))
+    });
+    along.chain(points.last().copied())
+}
+
+fn lyon_stroke(
+    points: impl Iterator<Item = Vec2>,
+    width: f32,
+    width_in_pixels: f32,
+    place: impl Fn(Vec2) -> Vec3,
+) -> Mesh {
     let quarter_pixel = width / width_in_pixels / 4.0;
     let options = lyon::StrokeOptions::tolerance(quarter_pixel)
         .with_line_width(width)
@@ -360,10 +387,9 @@ fn lyon_stroke(points: &[Vec2], width: f32, width_in_pixels: f32) -> Mesh {
         .with_line_cap(lyon::LineCap::Round);
     let mut buffers = lyon::VertexBuffers::<Vec3, u32>::new();
     let mut output = lyon::BuffersBuilder::new(&mut buffers, |vertex: lyon::StrokeVertex| {
-        on_ground(vertex.position().to_array().into())
+        place(vertex.position().to_array().into())
     });
-    let events =
-        lyon::path::iterator::FromPolyline::open(points.iter().map(|at| point(at.x, at.y)));
+    let events = lyon::path::iterator::FromPolyline::open(points.map(|at| point(at.x, at.y)));
     lyon::StrokeTessellator::new()
         .tessellate(events, &options, &mut output)
         .expect("the line is finite");

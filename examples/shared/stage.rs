@@ -4,19 +4,19 @@ use bevy::{
     camera::Hdr, core_pipeline::tonemapping::Tonemapping, math::bounding::BoundingVolume,
     post_process::bloom::Bloom, prelude::*,
 };
-use bevy_egui::input::EguiWantsInput;
-use bevy_panorbit_camera::{PanOrbitCamera, PanOrbitCameraPlugin, PanOrbitCameraSystemSet};
+use bevy_panorbit_camera::PanOrbitCamera;
 use bevy_wide_path::prelude::*;
 
 #[path = "bounds.rs"]
 mod bounds;
+#[path = "orbit.rs"]
+mod orbit;
 
 pub fn plugin(app: &mut App) {
-    app.add_plugins(PanOrbitCameraPlugin)
+    app.add_plugins(orbit::plugin)
         .insert_resource(ClearColor(Color::srgb(0.07, 0.09, 0.13)))
         .add_systems(Startup, spawn_stage)
-        .add_systems(Update, frame_paths.run_if(any_with_component::<WidePath>.and_then(run_once)))
-        .add_systems(PostUpdate, yield_to_panel.before(PanOrbitCameraSystemSet));
+        .add_systems(Update, frame_paths.run_if(any_with_component::<WidePath>.and_then(run_once)));
 }
 
 #[derive(Component)]
@@ -67,16 +67,4 @@ fn frame_paths(
     *projection =
         PerspectiveProjection { near: radius / 2000.0, far: radius * 100.0, ..default() }.into();
     **ground = Transform::from_translation(centre.with_y(0.0)).with_scale(Vec3::splat(radius));
-}
-
-/// A drag belongs to whichever it started on, the panel or the scene.
-fn yield_to_panel(
-    panel: Option<Res<EguiWantsInput>>,
-    buttons: Res<ButtonInput<MouseButton>>,
-    mut orbit: Single<&mut PanOrbitCamera>,
-) {
-    let is_mid_drag = buttons.get_pressed().any(|&button| !buttons.just_pressed(button));
-    if let Some(panel) = panel.filter(|panel| !is_mid_drag || panel.is_using_pointer()) {
-        orbit.enabled = !panel.wants_any_pointer_input();
-    }
 }

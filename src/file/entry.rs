@@ -63,6 +63,10 @@ pub(super) struct Entry {
     waypoints: Option<PathWaypoints>,
     #[serde(skip_serializing_if = "Option::is_none")]
     motion: Option<super::motion::MotionEntry>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lit: Option<PathLit>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    see_through: Option<PathSeeThrough>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -177,6 +181,8 @@ impl Entry {
         insert(entity, self.feather);
         insert(entity, self.min_pixels);
         insert(entity, self.marks);
+        insert(entity, self.lit);
+        insert(entity, self.see_through);
         insert(entity, self.waypoints.clone());
         insert(entity, self.motion.map(PathMotion::from));
     }

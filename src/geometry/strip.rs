@@ -34,8 +34,7 @@ pub(crate) struct StripVertex {
 impl StripVertex {
     #[inline]
     fn new(point: Vec3, distance: f32, heading: Vec2) -> Self {
-        let [heading, ..] = pack_headings(Vec4::splat(heading.x), Vec4::splat(heading.y));
-        Self { centre: point.xz().into(), distance, heading }
+        Self { centre: point.xz().into(), distance, heading: pack_units(heading) }
     }
 
     pub fn heading(self) -> Option<Vec2> {
@@ -44,8 +43,14 @@ impl StripVertex {
     }
 }
 
+/// Two numbers from -1 to 1, as WGSL's `unpack2x16snorm` reads them.
 #[inline]
-fn pack_headings(x: Vec4, z: Vec4) -> [u32; 4] {
+pub(crate) fn pack_units(units: Vec2) -> u32 {
+    pack_four(Vec4::splat(units.x), Vec4::splat(units.y))[0]
+}
+
+#[inline]
+fn pack_four(x: Vec4, z: Vec4) -> [u32; 4] {
     // Adding 1.5 × 2²³ leaves the rounded integer in a float's low bits, quicker than a cast.
     let [x, z]: [[u32; 4]; 2] =
         [x, z].map(|unit| bytemuck::cast(unit * f32::from(i16::MAX) + 12_582_912.0));
@@ -98,7 +103,7 @@ pub(crate) fn build_piece(
             distance += length;
             before
         }));
-        let headings = bytemuck::cast(pack_headings(four.heading_x, four.heading_z));
+        let headings = bytemuck::cast(pack_four(four.heading_x, four.heading_z));
         let fields = Mat4::from_cols(four.starts[0], four.starts[1], distances, headings);
         *vertices = bytemuck::cast(fields.transpose());
         (start, heading) = (ends[3], Vec2::new(four.heading_x.w, four.heading_z.w));

@@ -15,6 +15,7 @@ pub(super) fn show(ui: &mut egui::Ui, selection: &mut Selection, scale: &Scale) 
     patterns(&mut form, scale);
     across(&mut form, scale);
     marks(&mut form, scale);
+    world(&mut form);
 }
 
 struct Form<'a, 'w> {
@@ -294,6 +295,24 @@ fn across(form: &mut Form, scale: &Scale) {
         |_| PathMinPixels::default(),
         |form| {
             form.number("Pixels", 0.0..=16.0, |pixels: &mut PathMinPixels| &mut pixels.0);
+        },
+    );
+}
+
+fn world(form: &mut Form) {
+    form.look(
+        "Lit",
+        |_| PathLit::default(),
+        |form| {
+            form.number("Roughness", 0.0..=1.0, |lit: &mut PathLit| &mut lit.perceptual_roughness);
+            form.number("Reflectance", 0.0..=1.0, |lit: &mut PathLit| &mut lit.reflectance);
+        },
+    );
+    form.look(
+        "Seen through things",
+        |_| PathSeeThrough::default(),
+        |form| {
+            form.number("Opacity", 0.0..=1.0, |opacity: &mut PathSeeThrough| &mut opacity.0);
         },
     );
 }

@@ -26,7 +26,7 @@ impl From<&WidePath> for Mesh {
     fn from(path: &WidePath) -> Self {
         let mut builder =
             StrokeMesh { path, positions: vec![], normals: vec![], uvs: vec![], indices: vec![] };
-        if path.width > 0.0 && (path.width + path.height + path.length()).is_finite() {
+        if path.has_shape() {
             builder.add_path();
         }
         Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())

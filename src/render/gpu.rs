@@ -3,10 +3,11 @@
 mod draw;
 mod pipelines;
 mod storage;
+mod water;
 
 use bevy::{
     camera::visibility::RenderLayers,
-    core_pipeline::core_3d::{Transparent3d, TransparentSortingInfo3d},
+    core_pipeline::core_3d::Transparent3d,
     pbr::ViewKeyCache,
     platform::collections::HashMap,
     prelude::*,
@@ -14,7 +15,8 @@ use bevy::{
         GpuResourceAppExt, Render, RenderSystems,
         render_asset::RenderAssets,
         render_phase::{
-            AddRenderCommand, DrawFunctions, PhaseItemExtraIndex, ViewSortedRenderPhases,
+            AddRenderCommand, DrawFunctionId, DrawFunctions, ViewSortedRenderPhases,
+            sort_phase_system,
         },
         render_resource::*,
         renderer::{RenderDevice, RenderQueue},
@@ -25,17 +27,22 @@ use bevy::{
 
 use super::{
     layout::{ROW_TEXELS, TICKS_PER_SECOND, Texel},
-    plan::{Part, Pass, Plan, sight::Sight},
+    plan::{
+        Outlook, Plan,
+        draws::{PARTS, Pass},
+        sight::Sight,
+    },
     stats::{SharedStats, WidePathStats},
-    store::Store,
+    store::{Store, rebuild_changed_paths},
 };
 use draw::DrawPaths;
 use pipelines::{Pipelines, SpecializedPipelines};
 use storage::{InstanceBuffer, TexelTexture};
+use water::Waters;
 
 /// The alignment that any device accepts for the offset of a uniform.
 const PASS_STRIDE: u32 = 256;
-const PASSES: [Pass; 3] = [Pass::Cores, Pass::Claim, Pass::Paint];
+const PASSES: [Pass; 4] = [Pass::Cores, Pass::Claim, Pass::Paint, Pass::Hidden];
 
 pub(super) fn add_to(render_app: &mut SubApp) {
     render_app
@@ -43,7 +50,17 @@ pub(super) fn add_to(render_app: &mut SubApp) {
         .init_gpu_resource::<GpuPaths>()
         .init_gpu_resource::<SpecializedPipelines>()
         .add_render_command::<Transparent3d, DrawPaths>()
-        .add_systems(Render, (upload_tables, queue_views).chain().in_set(RenderSystems::Queue));
+        .init_resource::<Waters>()
+        .add_systems(ExtractSchedule, water::find_waters.after(rebuild_changed_paths))
+        .add_systems(
+            Render,
+            (
+                (upload_tables, queue_views).chain().in_set(RenderSystems::Queue),
+                water::lay_waters_between_tiers
+                    .after(sort_phase_system::<Transparent3d>)
+                    .in_set(RenderSystems::PhaseSort),
+            ),
+        );
 }
 
 #[derive(Resource)]
@@ -52,6 +69,7 @@ struct GpuPaths {
     styles: TexelTexture,
     looks: TexelTexture,
     stretches: TexelTexture,
+    terrain: TexelTexture,
     /// For each pass, its number and the time.
     passes: Buffer,
     views: HashMap<RetainedViewEntity, GpuView>,
@@ -61,15 +79,18 @@ struct GpuPaths {
 struct GpuView {
     plan: Plan,
     runs: TexelTexture,
-    /// For each [`Part`].
+    /// For quads and for discs.
     items: [InstanceBuffer; 2],
+    facets: [InstanceBuffer; 2],
+    draw_function: DrawFunctionId,
     /// For each of the plan's skins, once it is ready.
     skins: Vec<Option<GpuSkin>>,
 }
 
 struct GpuSkin {
-    /// For each [`Part`].
+    /// For quads and for discs.
     pipelines: [CachedRenderPipelineId; 2],
+    hidden_pipelines: Option<[CachedRenderPipelineId; 2]>,
     tables: BindGroup,
 }
 
@@ -81,6 +102,7 @@ impl FromWorld for GpuPaths {
             styles: TexelTexture::new("wide_path_styles", 1, device),
             looks: TexelTexture::new("wide_path_looks", 1, device),
             stretches: TexelTexture::new("wide_path_stretches", 1, device),
+            terrain: TexelTexture::new("wide_path_terrain", 1, device),
             passes: device.create_buffer(&BufferDescriptor {
                 label: Some("wide_path_passes"),
                 size: PASSES.len() as u64 * u64::from(PASS_STRIDE),
@@ -94,11 +116,13 @@ impl FromWorld for GpuPaths {
 }
 
 impl GpuView {
-    fn new(device: &RenderDevice) -> Self {
+    fn new(draw_function: DrawFunctionId, device: &RenderDevice) -> Self {
         Self {
             plan: Plan::default(),
             runs: TexelTexture::new("wide_path_runs", 1, device),
             items: [(); 2].map(|()| InstanceBuffer::new(1, device)),
+            facets: [(); 2].map(|()| InstanceBuffer::new(1, device)),
+            draw_function,
             skins: Vec::new(),
         }
     }
@@ -108,10 +132,9 @@ impl GpuView {
         self.plan.runs.resize((lines * ROW_TEXELS) as usize, Texel::default());
         self.runs.fit(lines, device, queue);
         self.runs.write(0, &self.plan.runs, queue);
-        for (items, buffer) in
-            self.plan.items.take_changes().into_iter().flatten().zip(&mut self.items)
-        {
-            buffer.write(&items, device, queue);
+        for (part, list) in self.plan.items.take_changes().into_iter().flatten().enumerate() {
+            self.items[part].write(&list.items, device, queue);
+            self.facets[part].write(&list.facets, device, queue);
         }
     }
 }
@@ -129,6 +152,8 @@ fn upload_tables(
     gpu.styles.follow(&mut tables.styles, &device, &queue);
     gpu.looks.follow(&mut tables.looks, &device, &queue);
     gpu.stretches.follow(&mut tables.stretches, &device, &queue);
+    gpu.terrain.fit(tables.terrain.lines(), &device, &queue);
+    tables.terrain.take_changes(|line, texels| gpu.terrain.write(line, texels, &queue));
 
     let ticks = (time.elapsed_secs_f64() * TICKS_PER_SECOND) as u64 as u32;
     let passes = PASSES.map(|pass| {
@@ -141,7 +166,7 @@ fn upload_tables(
 
 #[expect(clippy::too_many_arguments, reason = "a system's parameters")]
 fn queue_views(
-    views: Query<(Entity, &ExtractedView, Option<&RenderLayers>)>,
+    views: Query<(&ExtractedView, Option<&RenderLayers>)>,
     (view_keys, draw_functions): (Res<ViewKeyCache>, Res<DrawFunctions<Transparent3d>>),
     mut phases: ResMut<ViewSortedRenderPhases<Transparent3d>>,
     mut store: ResMut<Store>,
@@ -149,35 +174,44 @@ fn queue_views(
     mut pipelines: Pipelines,
     (images, fallback_image): (Res<RenderAssets<GpuImage>>, Res<FallbackImage>),
     (device, queue): (Res<RenderDevice>, Res<RenderQueue>),
-    shared_stats: Res<SharedStats>,
+    (shared_stats, waters): (Res<SharedStats>, Res<Waters>),
 ) {
     let gpu = gpu.into_inner();
     let layout = pipelines.cache.get_bind_group_layout(&pipelines::tables_layout());
     let mut old_views = core::mem::take(&mut gpu.views);
     let mut stats = WidePathStats {
         geometry_bytes_uploaded: gpu.geometry_bytes_uploaded,
-        gpu_bytes: [&gpu.strips, &gpu.styles, &gpu.looks, &gpu.stretches]
+        gpu_bytes: [&gpu.strips, &gpu.styles, &gpu.looks, &gpu.stretches, &gpu.terrain]
             .map(TexelTexture::bytes)
             .iter()
             .sum(),
         ..default()
     };
 
-    for (view_entity, view, render_layers) in &views {
+    let draw_function = draw_functions.read().id::<DrawPaths>();
+    for (view, render_layers) in &views {
         let id = view.retained_view_entity;
         let (Some(phase), Some(&view_key)) = (phases.get_mut(&id), view_keys.get(&id)) else {
             continue;
         };
-        let mut gpu_view = old_views.remove(&id).unwrap_or_else(|| GpuView::new(&device));
-        let sight = Sight::new(view.clip_from_view, &view.world_from_view, view.viewport.zw());
-        if gpu_view.plan.update(&mut store, sight, render_layers.cloned().unwrap_or_default()) {
+        let mut gpu_view =
+            old_views.remove(&id).unwrap_or_else(|| GpuView::new(draw_function, &device));
+        let outlook = Outlook {
+            sight: Sight::new(view.clip_from_view, &view.world_from_view, view.viewport.zw()),
+            render_layers: render_layers.cloned().unwrap_or_default(),
+            water_levels: waters.levels_below(view.world_from_view.translation().y),
+        };
+        if gpu_view.plan.update(&mut store, outlook) {
             gpu_view.upload_plan(&device, &queue);
         }
 
         // The two built-in skins are always asked for, so that a first path or look shows at once.
         let skins = gpu_view.plan.skins.iter().map(|skin| {
-            let [quads, discs] =
-                [Part::Quads, Part::Discs].map(|part| pipelines.get(view_key, skin, part));
+            let mut for_both_parts = |is_hidden| {
+                let [quads, discs] =
+                    PARTS.map(|part| pipelines.get(view_key, skin, part, is_hidden));
+                Some([quads?, discs?])
+            };
             let image = skin.image.map_or(Some(&fallback_image.d2), |image| images.get(image))?;
             let entries = BindGroupEntries::sequential((
                 BufferBinding {
@@ -192,30 +226,27 @@ fn queue_views(
                 &image.texture_view,
                 &image.sampler,
                 &gpu.stretches.view,
+                &gpu.terrain.view,
             ));
             Some(GpuSkin {
-                pipelines: [quads?, discs?],
+                pipelines: for_both_parts(false)?,
+                hidden_pipelines: skin.shows_hidden_part.then(|| for_both_parts(true)).flatten(),
                 tables: device.create_bind_group("wide_path_tables", &layout, &entries),
             })
         });
         gpu_view.skins = skins.collect();
 
-        if !gpu_view.plan.draws.is_empty() {
-            phase.add_transient(Transparent3d {
-                // Despite its name this sorts first, so that smoke and glass cover paths.
-                sorting_info: TransparentSortingInfo3d::AlwaysOnTop,
-                distance: 0.0,
-                pipeline: CachedRenderPipelineId::INVALID,
-                entity: (view_entity, Entity::PLACEHOLDER.into()),
-                draw_function: draw_functions.read().id::<DrawPaths>(),
-                batch_range: 0..1,
-                extra_index: PhaseItemExtraIndex::None,
-                indexed: true,
-            });
+        for &tier in &gpu_view.plan.tiers {
+            water::add_tier(phase, tier, draw_function);
         }
         stats.count(&gpu_view.plan);
         stats.gpu_bytes += gpu_view.runs.bytes()
-            + gpu_view.items.iter().map(|items| items.0.size() as usize).sum::<usize>();
+            + gpu_view
+                .items
+                .iter()
+                .chain(&gpu_view.facets)
+                .map(|items| items.0.size() as usize)
+                .sum::<usize>();
         gpu.views.insert(id, gpu_view);
     }
     shared_stats.publish(stats);

@@ -69,7 +69,9 @@ shared_constants! {
     MARK_TEXELS = 3;
     /// Where each dash starts and ends, two dashes a texel.
     LOOKS_DASH_BOUNDS = 16;
-    LOOKS_TEXELS = 24;
+    /// The height above a terrain, roughness, reflectance, and the opacity of what is hidden.
+    LOOKS_WORLD = 24;
+    LOOKS_TEXELS = 25;
 
     LOOK_MITER_JOIN = 1 << 0;
     LOOK_BEVEL_JOIN = 1 << 1;
@@ -90,21 +92,30 @@ shared_constants! {
 
     // Each view has a run for every piece that it sees. A plain run has only the first texel.
     /// Piece address and segment count; style row, planes and `RUN_THIN`; the depth keys of fill and
-    /// outline; the key between those, and the index of the coat.
+    /// outline; the key between those, the index of the coat, and the keys' shift.
     RUN_HEAD = 0;
     /// The distance at which the piece starts, then the phases there of dashes, chevrons and image.
     RUN_ALONG = 1;
     /// The `y` of a piece that has no shape plane.
     RUN_LEVEL = 2;
+    /// For each gap in the terrain under a draped piece, two edges: a point and a normal, as `(x, z)`.
+    RUN_GAPS = 3;
     RUN_COUNT_BITS = 7;
     RUN_PLANES_SHIFT = 28;
+    RUN_KEY_SHIFT = 27;
     RUN_THIN = 1 << 31;
-    /// Before its runs, a view has a texel for each step of opacity in each coat: its depth key.
+    /// Before its runs, a view has a texel for each step of opacity in each coat: its depth key,
+    /// and the keys' shift.
     OPACITY_STEPS = 64;
 
     // An item is one quad or disc: its run's address, its kind, and its index in the piece.
     ITEM_KIND_SHIFT = 7;
     ITEM_RUN_SHIFT = 9;
+    /// The kinds of quad. Only a sloped path has landings.
+    ITEM_SLOPE = 0;
+    ITEM_FIRST_LANDING = 1;
+    ITEM_LAST_LANDING = 2;
+    /// The kinds of disc.
     ITEM_JOINT = 0;
     ITEM_WAYPOINT = 1;
     /// Its index is 0 for the start and 1 for the end.
@@ -114,10 +125,17 @@ shared_constants! {
     QUADS_PER_INSTANCE = 8;
     DISC_SECTORS = 6;
 
+    // A draped item also has a facet: an address in the terrain, where a texel has those of its
+    // three vertices. A vertex is a position, and the `x` and `z` of a normal in 16 bits each.
+    NO_NORMAL = 0x8000_8000;
+    /// Marks a facet that is instead the place of a gap within the item's run.
+    FACET_IS_GAP = 1 << 31;
+
     // See `plan::Pass`.
     PASS_CORES = 0;
     PASS_CLAIM = 1;
     PASS_PAINT = 2;
+    PASS_HIDDEN = 3;
 }
 
 /// The shaders' clock is an integer, so that it is as fine after days as at the start.

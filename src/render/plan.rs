@@ -1,47 +1,36 @@
 //! Works out, for one view, what to draw and in which order. It touches no GPU.
 
 mod coats;
+pub(super) mod draws;
 pub(super) mod items;
 pub(super) mod sight;
 mod survey;
-
-use core::ops::Range;
 
 use bevy::{camera::visibility::RenderLayers, platform::collections::HashMap, prelude::*};
 
 use super::{
     layout::*,
-    store::{Store, looks::Looks, record::Skin},
+    store::{
+        Store,
+        record::{Record, Skin, Styled},
+    },
 };
 use coats::{Coat, Keys};
-use items::{Batch, Items, RunItems};
+use draws::{Draw, Group};
+use items::{Items, RunItems};
 use sight::Sight;
 use survey::{SeenPath, SeenPiece, Survey};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u32)]
-pub(super) enum Pass {
-    /// Lays opaque paint first, so that it shows under the edges and translucent paint above it.
-    Cores = PASS_CORES,
-    /// Paints nothing, and leaves the highest key of a coat in each pixel's depth.
-    Claim = PASS_CLAIM,
-    /// Paints with each key raised by one, so that just one fragment passes a claim.
-    Paint = PASS_PAINT,
-}
+/// A path this little below a water's level still lies on it, as a share of their heights.
+const WATER_TOLERANCE: f32 = 1e-5;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Part {
-    Quads,
-    Discs,
-}
-
-#[derive(Debug)]
-pub(super) struct Draw {
-    pub pass: Pass,
-    pub part: Part,
-    /// An index into [`Plan::skins`].
-    pub skin: usize,
-    pub instances: Range<u32>,
+/// All that a plan depends on besides the paths.
+#[derive(PartialEq)]
+pub(super) struct Outlook {
+    pub sight: Sight,
+    pub render_layers: RenderLayers,
+    /// The levels of translucent waters below the eye, the lowest first.
+    pub water_levels: Vec<f32>,
 }
 
 #[derive(Default)]
@@ -49,64 +38,112 @@ pub(super) struct Plan {
     pub runs: Vec<Texel>,
     pub items: Items,
     pub draws: Vec<Draw>,
+    /// For each set of draws, how many levels of water are drawn before it. The lowest is first.
+    pub tiers: Vec<u8>,
     /// The plain skin, the styled one, and then any others in view.
     pub skins: Vec<Skin>,
     skin_indices: HashMap<Skin, usize>,
     survey: Survey,
     keys: Vec<Keys>,
-    made_for: Option<(u64, Sight, RenderLayers)>,
+    made_for: Option<(u64, Outlook)>,
 }
 
 impl Plan {
     /// Plans again if the paths or the camera have changed, and returns whether it did.
-    pub fn update(&mut self, store: &mut Store, sight: Sight, render_layers: RenderLayers) -> bool {
-        let wanted = (store.generation, sight, render_layers);
+    pub fn update(&mut self, store: &mut Store, outlook: Outlook) -> bool {
+        let wanted = (store.generation, outlook);
         if self.made_for.as_ref() == Some(&wanted) && !self.survey.is_settling {
             return false;
         }
         if store.path_count() == 0 {
             *self = default();
         }
-        let (_, sight, render_layers) = &wanted;
+        let (_, Outlook { sight, render_layers, water_levels }) = &wanted;
         self.survey.take(store, sight, render_layers);
         store.to_simplify.append(&mut self.survey.to_simplify);
-        let coats = coats::assign(&self.survey.paints, sight.key_budget, &mut self.keys);
+        let coats = coats::assign(&self.survey.paints, sight, &mut self.keys);
 
         self.skins = vec![Skin::PLAIN, Skin::STYLED];
         self.skin_indices.clear();
         self.items.clear();
         self.runs.clear();
-        self.runs.extend(coats.iter().flat_map(|coat| coat.step_keys).map(|key| [key, 0, 0, 0]));
-        let batches: Vec<_> =
-            (0..).zip(&coats).map(|(index, coat)| self.add_coat(store, index, coat)).collect();
-        self.order_draws(&coats, &batches);
+        self.runs.extend(coats.iter().flat_map(|coat| {
+            coat.step_keys.map(|key| [key << coat.key_shift, coat.key_shift, 0, 0])
+        }));
+        let groups: Vec<Vec<Group>> = (0..)
+            .zip(&coats)
+            .map(|(index, coat)| self.add_coat(store, index, coat, water_levels))
+            .collect();
+
+        self.tiers = groups.iter().flatten().map(|group| group.tier).collect();
+        self.tiers.sort_unstable();
+        self.tiers.dedup();
+        let mut levels = self.survey.paints.iter().map(|paint| paint.level);
+        let first_level = levels.next().flatten();
+        let is_one_plane = first_level.is_some() && levels.all(|level| level == first_level);
+        self.draws = self
+            .tiers
+            .iter()
+            .flat_map(|&tier| draws::order(tier, &coats, &groups, &self.skins, is_one_plane))
+            .collect();
         self.made_for = Some(wanted);
         true
     }
 
-    /// Writes the runs of a coat's paths, and returns their batches, each with its skin.
-    fn add_coat(&mut self, store: &Store, coat_index: u32, coat: &Coat) -> Vec<(usize, Batch)> {
-        let mut turns: Vec<Vec<(u32, u32)>> = Vec::new();
+    pub fn water_levels(&self) -> &[f32] {
+        self.made_for.as_ref().map_or(&[], |(_, outlook)| &outlook.water_levels)
+    }
+
+    /// Writes the runs of a coat's paths, and returns the groups that can each share a draw.
+    fn add_coat(
+        &mut self,
+        store: &Store,
+        coat_index: u32,
+        coat: &Coat,
+        water_levels: &[f32],
+    ) -> Vec<Group> {
+        let mut turns: Vec<Vec<((u8, u16), u32)>> = Vec::new();
         for path in coat.paths.clone() {
             let turn = usize::from(self.keys[path].turn);
             if turn >= turns.len() {
                 turns.resize_with(turn + 1, Vec::new);
             }
-            turns[turn].push((self.skin_of(store, path) as u32, path as u32));
+            turns[turn].push((
+                (self.tier_of(store, path, water_levels), self.skin_of(store, path) as u16),
+                path as u32,
+            ));
         }
 
-        let mut batches = Vec::new();
+        let mut groups = Vec::new();
         for turn in turns.iter_mut().rev() {
-            turn.sort_by_key(|&(skin, _)| skin);
-            for batch in turn.chunk_by(|a, b| a.0 == b.0) {
+            turn.sort_by_key(|&(kind, _)| kind);
+            for alike in turn.chunk_by(|a, b| a.0 == b.0) {
                 // Newest first: where keys tie, the first drawn wins.
-                for &(_, path) in batch.iter().rev() {
-                    self.add_path(store, path as usize, coat_index);
+                for &(_, path) in alike.iter().rev() {
+                    self.add_path(
+                        store,
+                        path as usize,
+                        coat.key_shift << RUN_KEY_SHIFT | coat_index << 16,
+                    );
                 }
-                batches.push((batch[0].0 as usize, self.items.end_batch()));
+                let (tier, skin) = alike[0].0;
+                groups.push(Group { tier, skin: skin.into(), batch: self.items.end_batch() });
             }
         }
-        batches
+        groups
+    }
+
+    #[inline]
+    fn tier_of(&self, store: &Store, path: usize, water_levels: &[f32]) -> u8 {
+        if water_levels.is_empty() {
+            return 0;
+        }
+        let floor = self.survey.paints[path]
+            .level
+            .unwrap_or_else(|| store.record(self.survey.paths[path].row).floor());
+        water_levels
+            .partition_point(|&level| level <= floor + WATER_TOLERANCE * floor.abs().max(1.0))
+            as u8
     }
 
     #[inline]
@@ -123,79 +160,44 @@ impl Plan {
     }
 
     #[inline]
-    fn add_path(&mut self, store: &Store, path: usize, coat_index: u32) {
+    fn add_path(&mut self, store: &Store, path: usize, coat_bits: u32) {
         let (seen, keys) = (&self.survey.paths[path], self.keys[path]);
-        let looks = seen
-            .has_looks
-            .then(|| store.record(seen.row).styled.as_ref())
-            .flatten()
-            .map(|styled| &styled.looks);
+        let record = seen.has_looks.then(|| store.record(seen.row));
+        let styled = record.and_then(|record| Some((record, record.styled.as_deref()?)));
         let pieces = &self.survey.pieces[seen.pieces.start as usize..seen.pieces.end as usize];
         for (index, piece) in pieces.iter().enumerate() {
-            let run = self.runs.len() as u32;
-            self.runs.push([
+            let head = [
                 piece.quads.span.address << RUN_COUNT_BITS | u32::from(piece.quads.count),
                 seen.row
                     | u32::from(piece.quads.planes) << RUN_PLANES_SHIFT
                     | if piece.is_thin { RUN_THIN } else { 0 },
                 u32::from(keys.fill) | u32::from(keys.outline) << 16,
-                u32::from(keys.blend) | coat_index << 16,
-            ]);
-            let items = match looks {
-                None => plain_items(piece),
-                Some(looks) => {
-                    let [dashes, chevrons, image] = looks.phases_at(piece.start);
-                    self.runs.push(float_texel([piece.start as f32, dashes, chevrons, image]));
-                    self.runs.push(float_texel([piece.level, 0.0, 0.0, 0.0]));
-                    styled_items(piece, looks, index == 0)
-                }
+                u32::from(keys.blend) | coat_bits,
+            ];
+            let run = self.runs.len() as u32;
+            let Some((record, styled)) = styled else {
+                self.runs.push(head);
+                self.items.push(RunItems { run, ..plain_items(piece) });
+                continue;
             };
-            self.items.push(RunItems { run, ..items });
-        }
-    }
-
-    fn order_draws(&mut self, coats: &[Coat], batches: &[Vec<(usize, Batch)>]) {
-        self.draws.clear();
-        let mut levels = self.survey.paints.iter().map(|paint| paint.level);
-        let first_level = levels.next().flatten();
-        if first_level.is_none() || levels.any(|level| level != first_level) {
-            let opaque = coats.iter().zip(batches).filter(|(coat, _)| coat.has_opaque_paint);
-            self.add_in_any_order(Pass::Cores, opaque.flat_map(|(_, batches)| batches));
-        }
-        for (coat, batches) in coats.iter().zip(batches) {
-            // The parts of a styled path overlap, so their soft edges would be laid twice.
-            if coat.is_translucent || batches.iter().any(|&(skin, _)| self.skins[skin].has_looks) {
-                self.add_in_any_order(Pass::Claim, batches.iter());
-            }
-            for batch in batches {
-                self.add_draw(Pass::Paint, Part::Quads, batch);
-                self.add_draw(Pass::Paint, Part::Discs, batch);
-            }
-        }
-    }
-
-    /// For a pass whose order does not matter, so that neighbouring batches share a draw.
-    fn add_in_any_order<'a>(
-        &mut self,
-        pass: Pass,
-        batches: impl Iterator<Item = &'a (usize, Batch)> + Clone,
-    ) {
-        for part in [Part::Quads, Part::Discs] {
-            batches.clone().for_each(|batch| self.add_draw(pass, part, batch));
-        }
-    }
-
-    fn add_draw(&mut self, pass: Pass, part: Part, &(skin, ref batch): &(usize, Batch)) {
-        let instances = if part == Part::Quads { &batch.quads } else { &batch.discs }.clone();
-        match self.draws.last_mut() {
-            _ if instances.is_empty() => {}
-            Some(last)
-                if (last.pass, last.part, last.skin, last.instances.end)
-                    == (pass, part, skin, instances.start) =>
+            let [dashes, chevrons, image] = styled.looks.phases_at(piece.start);
+            let texels = [
+                head,
+                float_texel([piece.start as f32, dashes, chevrons, image]),
+                float_texel([piece.level, 0.0, 0.0, 0.0]),
+            ];
+            let Some(cover) = &record.pieces.list[piece.index as usize].cover else {
+                self.runs.extend(texels);
+                self.items
+                    .push(RunItems { run, ..styled_items(piece, record, styled, index == 0) });
+                continue;
+            };
+            for cover in
+                [cover].into_iter().chain(styled.drape.marks.as_ref().filter(|_| index == 0))
             {
-                last.instances.end = instances.end;
+                self.items.push_draped(self.runs.len() as u32, cover);
+                self.runs.extend(texels.iter().chain(&cover.gaps));
             }
-            _ => self.draws.push(Draw { pass, part, skin, instances }),
         }
     }
 }
@@ -210,10 +212,15 @@ fn plain_items(piece: &SeenPiece) -> RunItems {
     }
 }
 
-fn styled_items(piece: &SeenPiece, looks: &Looks, holds_marks: bool) -> RunItems {
-    let count = piece.quads.count;
-
+fn styled_items(
+    piece: &SeenPiece,
+    record: &Record,
+    styled: &Styled,
+    holds_marks: bool,
+) -> RunItems {
+    let (count, looks) = (piece.quads.count, &styled.looks);
     RunItems {
+        has_landings: record.pieces.level.is_none() && u32::from(piece.quads.planes) > PLANE_SHAPE,
         quads: if looks.has_line { count } else { 0 },
         joints: if looks.has_line && !piece.is_thin { u64::MAX >> (64 - count) } else { 0 },
         waypoints: if looks.has_waypoints {

@@ -32,9 +32,11 @@ pub(super) fn load(world: &mut World) {
         shader!("projection.wgsl"),
         shader!("stretch.wgsl"),
         shader!("plain.wgsl"),
+        shader!("drape.wgsl"),
         shader!("styled.wgsl"),
         shader!("edges.wgsl"),
         shader!("looks.wgsl"),
+        shader!("light.wgsl"),
         shader!("paint.wgsl"),
     ];
     let modules = modules.map(|shader| shaders.add(shader));

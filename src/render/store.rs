@@ -1,6 +1,7 @@
 //! The renderer's copy of all paths. Each frame it reads those that changed, straight from the main
 //! world, and rebuilds what they need.
 
+pub(super) mod drape;
 pub(super) mod glance;
 pub(super) mod looks;
 mod marks;
@@ -11,20 +12,23 @@ mod rows;
 pub(super) mod source;
 mod staging;
 pub(super) mod table;
+mod terrain;
 
 use bevy::{
+    ecs::system::SystemParam,
     prelude::*,
     render::{Extract, renderer::RenderDevice},
 };
 
 use super::layout::{LOOKS_TEXELS, OPACITY_STEPS, STYLE_TEXELS};
-use crate::{PathTrim, WidePath};
+use crate::{DrapedPaths, PathTrim, WidePath, ground::Ground};
 use glance::Glance;
 use pool::Pool;
 use record::{Record, Track};
 use rows::Rows;
 use source::{Fault, Source, SourceChanged, SourceItem};
 use table::Table;
+use terrain::Terrain;
 
 /// Keeps addresses within the bits that runs have for them.
 const MAX_TEXTURE_LINES: u32 = 16_384;
@@ -36,6 +40,7 @@ pub(super) struct Tables {
     pub styles: Table<{ STYLE_TEXELS as usize }>,
     pub looks: Table<{ LOOKS_TEXELS as usize }>,
     pub stretches: Table<1>,
+    pub terrain: Terrain,
 }
 
 #[derive(Resource)]
@@ -65,7 +70,13 @@ impl FromWorld for Store {
         let max_lines = device.limits().max_texture_dimension_2d.min(MAX_TEXTURE_LINES);
         let pool = Pool::new(max_lines, device.wgpu_device().clone());
         Self {
-            tables: Tables { pool, styles: default(), looks: default(), stretches: default() },
+            tables: Tables {
+                pool,
+                styles: default(),
+                looks: default(),
+                stretches: default(),
+                terrain: default(),
+            },
             records: Vec::new(),
             tracks: Vec::new(),
             glances: Vec::new(),
@@ -94,14 +105,15 @@ impl Store {
         self.records[row as usize].as_ref().expect("a row in use has a record")
     }
 
-    fn update(&mut self, source: &SourceItem) {
+    fn update(&mut self, source: &SourceItem, grounds: &Query<&Ground>) {
         let Some(row) = self.rows.get(source.entity).or_else(|| self.insert(source.entity)) else {
             warn_once!("the WidePath of entity {} {}", source.entity, Fault::NoRoom("paths"));
             return;
         };
         let record = self.records[row as usize].as_mut().expect("a row in use has a record");
         let old_strength = self.strengths[row as usize];
-        record.update(row, source, &mut self.tables, self.frame);
+        let ground = source.drape.and_then(|drape| grounds.get(drape.0).ok());
+        record.update(row, source, ground, &mut self.tables, self.frame);
         self.tracks[row as usize] = record.track();
         self.glances[row as usize] = Glance::at(record);
         if strength(record) != old_strength {
@@ -194,6 +206,23 @@ fn strength(record: &Record) -> u64 {
 
 type Changes<'w, 's, C> = Query<'w, 's, (Entity, &'static C), (Changed<C>, With<WidePath>)>;
 
+#[derive(SystemParam)]
+pub(super) struct Terrains<'w, 's> {
+    grounds: Query<'w, 's, (Ref<'static, Ground>, Option<&'static DrapedPaths>)>,
+    removed: RemovedComponents<'w, 's, Ground>,
+}
+
+impl Terrains<'_, '_> {
+    fn paths_to_drape_again(&mut self, terrain: &mut Terrain) -> Vec<Entity> {
+        let may_have_waste = self.removed.read().count() > 0
+            || self.grounds.iter().any(|(ground, _)| ground.is_changed());
+        let is_afresh = may_have_waste && terrain.sweep();
+        let changed = self.grounds.iter().filter(|(ground, _)| is_afresh || ground.is_changed());
+        changed.filter_map(|(_, paths)| paths).flat_map(RelationshipTarget::iter).collect()
+    }
+}
+
+#[expect(clippy::too_many_arguments, reason = "a system's parameters")]
 pub(super) fn rebuild_changed_paths(
     mut store: ResMut<Store>,
     mut removed: Extract<RemovedComponents<WidePath>>,
@@ -201,24 +230,27 @@ pub(super) fn rebuild_changed_paths(
     moved: Extract<Changes<GlobalTransform>>,
     trimmed: Extract<Changes<PathTrim>>,
     all: Extract<Query<Source>>,
+    grounds: Extract<Query<&Ground>>,
+    mut terrains: Extract<Terrains>,
 ) {
     let store = &mut *store;
     store.remove_all(removed.read());
+    let mut need_more = terrains.paths_to_drape_again(&mut store.tables.terrain);
 
     // A new store, as after a lost device, has missed all earlier changes.
     if store.frame == 0 {
-        all.iter().for_each(|source| store.update(&source));
+        all.iter().for_each(|source| store.update(&source, &grounds));
     } else {
-        changed.iter().for_each(|source| store.update(&source));
+        changed.iter().for_each(|source| store.update(&source, &grounds));
         let moved = moved.iter().filter(|&(entity, transform)| !store.slide(entity, transform));
-        let mut need_more: Vec<Entity> = moved.map(|(entity, _)| entity).collect();
+        need_more.extend(moved.map(|(entity, _)| entity));
         let trimmed = trimmed.iter().filter(|&(entity, &trim)| !store.slide_trim(entity, trim));
         need_more.extend(trimmed.map(|(entity, _)| entity));
         // Those that changed in other ways too, as all new paths have, are already up to date.
         need_more.retain(|&entity| !changed.contains(entity));
         need_more.sort_unstable();
         need_more.dedup();
-        all.iter_many(need_more).for_each(|source| store.update(&source));
+        all.iter_many(need_more).for_each(|source| store.update(&source, &grounds));
     }
     store.frame = store.frame.wrapping_add(1);
 
@@ -235,7 +267,7 @@ pub(super) fn rebuild_changed_paths(
 
     if store.tables.pool.is_wasteful() {
         for source in all.iter_many(store.vacate_sparse_lines()) {
-            store.update(&source);
+            store.update(&source, &grounds);
         }
     }
     if store.order_is_stale {

@@ -22,6 +22,13 @@ pub const HALF_RED: LinearRgba = LinearRgba::new(1.0, 0.0, 0.0, 0.5);
 /// [`HALF_RED`], laid once on the background.
 pub const ONE_COAT: LinearRgba = LinearRgba::rgb(0.5, 0.0, 0.0);
 
+pub const HALF_BLUE: LinearRgba = LinearRgba::new(0.0, 0.0, 1.0, 0.5);
+pub const BLUE_COAT: LinearRgba = LinearRgba::rgb(0.0, 0.0, 0.5);
+
+pub fn unlit(color: LinearRgba) -> StandardMaterial {
+    StandardMaterial { unlit: true, ..Color::from(color).into() }
+}
+
 pub fn one_coat_if(is_inside: bool) -> LinearRgba {
     if is_inside { ONE_COAT } else { NOTHING }
 }
@@ -30,6 +37,7 @@ pub struct Canvas {
     pub app: App,
     pub camera: Entity,
     pub target: Handle<Image>,
+    last_picture: Option<Image>,
     /// Some drivers fail when several devices start at once.
     _turn: MutexGuard<'static, ()>,
 }
@@ -58,6 +66,8 @@ impl Canvas {
         static TURN: Mutex<()> = Mutex::new(());
         let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
         crate::faults::capture_log();
+        // Bevy keeps its first answer for the whole process, and this one suits every device.
+        bevy::render::storage_buffers_are_unsupported(&wgpu::Limits::downlevel_webgl2_defaults());
         let mut app = App::new();
         app.add_plugins((offscreen::plugins(device).disable::<LogPlugin>(), WidePathPlugin))
             .insert_resource(ClearColor(NOTHING.into()))
@@ -68,11 +78,30 @@ impl Canvas {
         let eye = Transform::from_xyz(0.0, 15.0, 9.0).looking_at(Vec3::ZERO, Vec3::Y);
         let camera = app.world_mut().spawn((offscreen::camera(&target), eye)).id();
         offscreen::settle(&mut app).unwrap();
-        Self { app, camera, target, _turn }
+        Self { app, camera, target, last_picture: None, _turn }
     }
 
     pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
         self.app.world_mut().spawn(bundle).id()
+    }
+
+    /// Spawns a mesh, and waits until it shows.
+    pub fn spawn_mesh(
+        &mut self,
+        mesh: impl Into<Mesh>,
+        material: StandardMaterial,
+        more: impl Bundle,
+    ) -> Entity {
+        let mesh = Mesh3d(self.app.world_mut().add_asset(mesh));
+        let material = MeshMaterial3d::<StandardMaterial>(self.app.world_mut().add_asset(material));
+        let entity = self.spawn((mesh, material, more));
+        offscreen::settle(&mut self.app).unwrap();
+        entity
+    }
+
+    pub fn ray(&self, pixel: Vec2) -> Ray3d {
+        let camera = self.app.world().entity(self.camera);
+        camera.get::<Camera>().unwrap().viewport_to_world(camera.get().unwrap(), pixel).unwrap()
     }
 
     pub fn entity(&mut self, entity: Entity) -> EntityWorldMut<'_> {
@@ -105,7 +134,7 @@ impl Canvas {
     }
 
     pub fn picture(&mut self) -> Image {
-        offscreen::capture(&mut self.app, &self.target).unwrap()
+        self.last_picture.insert(offscreen::capture(&mut self.app, &self.target).unwrap()).clone()
     }
 
     #[track_caller]
@@ -127,7 +156,7 @@ impl Canvas {
 
     /// Checks the very next frame at every pixel that is clear of an edge.
     #[track_caller]
-    fn check(&mut self, colour_of: impl Fn(Ray3d, f32) -> LinearRgba) {
+    pub fn check(&mut self, colour_of: impl Fn(Ray3d, f32) -> LinearRgba) {
         let picture = self.picture();
         let camera = self.app.world().entity(self.camera);
         let (lens, eye) =
@@ -170,6 +199,19 @@ impl Canvas {
             judged_painted * 4 >= painted,
             "only {judged_painted} of {painted} painted pixels are right"
         );
+    }
+}
+
+impl Drop for Canvas {
+    fn drop(&mut self) {
+        if let Some(picture) = self.last_picture.take().filter(|_| std::thread::panicking()) {
+            let test = std::thread::current().name().unwrap_or_default().replace("::", "-");
+            let file = format!("{}/{test}.png", env!("CARGO_TARGET_TMPDIR"));
+            if picture.try_into_dynamic().is_ok_and(|picture| picture.to_rgb8().save(&file).is_ok())
+            {
+                println!("The last picture is in {file}");
+            }
+        }
     }
 }
 

@@ -37,9 +37,9 @@ pub fn capture_log() {
     });
 }
 
-fn take_path_warnings() -> Vec<String> {
+pub fn take_warnings(about: &str) -> Vec<String> {
     let log = core::mem::take(&mut *LOG.lock().unwrap());
-    log.lines().filter(|line| line.contains("WidePath")).map(str::to_owned).collect()
+    log.lines().filter(|line| line.contains(about)).map(str::to_owned).collect()
 }
 
 #[test]
@@ -69,12 +69,12 @@ fn each_fault_warns_once_and_the_path_returns_when_mended() {
         ),
     ];
     for (spoil, cause) in faults {
-        take_path_warnings();
+        take_warnings("WidePath");
         spoil(&mut canvas.entity(path));
         canvas.step();
         canvas.path(path).set_changed();
         canvas.expect(|at| one_coat_if(distance_to(&CORNER, at) < 0.5));
-        let warnings = take_path_warnings();
+        let warnings = take_warnings("WidePath");
         assert!(
             matches!(&warnings[..], [only] if only.contains(cause) && only.contains(&path.to_string())),
             "{cause}: {warnings:?}"
@@ -93,9 +93,9 @@ fn dashes_that_mean_nothing_give_a_solid_line() {
     let mut canvas = Canvas::new();
     let path = canvas.spawn(WidePath::new(LINE).with_color(HALF_RED));
     for (pattern, warnings) in [(vec![], 0), (vec![0.0, 0.0], 0), (vec![3.0, -1.0], 1)] {
-        take_path_warnings();
+        take_warnings("WidePath");
         canvas.entity(path).insert(PathDashes::new(pattern));
         canvas.expect(|at| one_coat_if(distance_to(&LINE, at) < 0.5));
-        assert_eq!(take_path_warnings().len(), warnings);
+        assert_eq!(take_warnings("WidePath").len(), warnings);
     }
 }

@@ -14,9 +14,6 @@ use bevy_wide_path::prelude::*;
 
 use crate::{canvas::*, offscreen, shapes::*};
 
-const HALF_BLUE: LinearRgba = LinearRgba::new(0.0, 0.0, 1.0, 0.5);
-const BLUE_COAT: LinearRgba = LinearRgba::rgb(0.0, 0.0, 0.5);
-
 fn red(points: &[Vec2], width: f32) -> WidePath {
     WidePath::new(points).with_width(width).with_color(HALF_RED)
 }

@@ -19,27 +19,12 @@ fn on_zigzag(at: Vec2, slack: f32) -> LinearRgba {
     one_coat_if(distance_to(&ZIGZAG, at) + slack < 0.75)
 }
 
-fn spawn_plane(
-    canvas: &mut Canvas,
-    color: LinearRgba,
-    alpha_mode: AlphaMode,
-    height: f32,
-) -> Entity {
-    let world = canvas.app.world_mut();
-    let mesh = world.add_asset(Plane3d::new(Vec3::Y, Vec2::splat(500.0)));
-    let material: Handle<StandardMaterial> = world.add_asset(StandardMaterial {
-        base_color: color.into(),
-        alpha_mode,
-        unlit: true,
-        ..default()
-    });
-    let plane = canvas.spawn((
-        Mesh3d(mesh),
-        MeshMaterial3d(material),
+fn spawn_plane(canvas: &mut Canvas, color: LinearRgba, height: f32) {
+    canvas.spawn_mesh(
+        Plane3d::new(Vec3::Y, Vec2::splat(500.0)),
+        unlit(color),
         Transform::from_xyz(0.0, height, 0.0),
-    ));
-    offscreen::settle(&mut canvas.app).unwrap();
-    plane
+    );
 }
 
 #[test]
@@ -143,7 +128,7 @@ fn a_path_that_widens_into_view_is_not_culled() {
 #[test]
 fn it_lies_on_the_ground_under_smoke_whatever_the_camera() {
     let mut canvas = Canvas::with(RenderCreation::default(), |_| {});
-    spawn_plane(&mut canvas, LinearRgba::GREEN, AlphaMode::Opaque, 0.0);
+    spawn_plane(&mut canvas, LinearRgba::GREEN, 0.0);
     canvas.spawn(
         WidePath::new([vec2(0.0, 900.0), vec2(0.0, -400.0)]).with_width(1.5).with_color(HALF_RED),
     );
@@ -158,14 +143,14 @@ fn it_lies_on_the_ground_under_smoke_whatever_the_camera() {
     canvas.expect_crossing(on_ground);
     canvas.set_camera((Canvas::orthographic(), Msaa::Sample4));
     canvas.expect_crossing(on_ground);
-    spawn_plane(&mut canvas, LinearRgba::BLUE.with_alpha(0.5), AlphaMode::Blend, 1.0);
+    spawn_plane(&mut canvas, LinearRgba::BLUE.with_alpha(0.5), 1.0);
     canvas.expect_crossing(|at, slack| (on_ground(at, slack) + LinearRgba::BLUE) * 0.5);
 }
 
 #[test]
 fn a_gap_between_dashes_hides_nothing() {
     let mut canvas = Canvas::new();
-    spawn_plane(&mut canvas, LinearRgba::BLUE.with_alpha(0.5), AlphaMode::Blend, -1.0);
+    spawn_plane(&mut canvas, LinearRgba::BLUE.with_alpha(0.5), -1.0);
     canvas.spawn((WidePath::new(LINE).with_width(2.0).with_color(ONE_COAT), PathDashes::dots(4.0)));
     let dots = [-8.0, -4.0, 0.0, 4.0, 8.0].map(|x| vec2(x, 0.0));
     canvas.expect(|at| {

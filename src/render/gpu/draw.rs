@@ -19,8 +19,11 @@ use bevy::{
     },
 };
 
-use super::{GpuPaths, PASS_STRIDE, pipelines::TABLES_BIND_GROUP};
-use crate::render::{meshes, plan::Part};
+use super::{GpuPaths, PASS_STRIDE, pipelines::TABLES_BIND_GROUP, water::tier_of};
+use crate::render::{
+    meshes,
+    plan::draws::{Part, Pass},
+};
 
 pub(super) type DrawPaths =
     (SetMeshViewBindGroup<0>, SetMeshViewBindingArrayBindGroup<1>, DrawPlan);
@@ -39,7 +42,7 @@ impl RenderCommand<Transparent3d> for DrawPlan {
     type ItemQuery = ();
 
     fn render<'w>(
-        _: &Transparent3d,
+        item: &Transparent3d,
         view: &'w ExtractedView,
         _: Option<()>,
         (gpu, pipelines, meshes, materials, allocators): SystemParamItem<'w, '_, Self::Param>,
@@ -52,10 +55,12 @@ impl RenderCommand<Transparent3d> for DrawPlan {
             (pipelines.into_inner(), meshes.into_inner(), allocators.into_inner());
 
         // Whatever is not ready yet, such as a pipeline that is compiling, waits as a mesh's would.
-        for draw in &view.plan.draws {
+        for draw in view.plan.draws.iter().filter(|draw| Some(draw.tier) == tier_of(item)) {
             let mut issue = || {
                 let skin = view.skins[draw.skin].as_ref()?;
-                let [quads, discs] = skin.pipelines.map(|id| pipelines.get_render_pipeline(id));
+                let ids =
+                    if draw.pass == Pass::Hidden { skin.hidden_pipelines? } else { skin.pipelines };
+                let [quads, discs] = ids.map(|id| pipelines.get_render_pipeline(id));
                 let (pipeline, mesh) = match draw.part {
                     Part::Quads => (discs.and(quads)?, meshes::QUADS.id()),
                     Part::Discs => (quads.and(discs)?, meshes::DISC.id()),
@@ -76,6 +81,9 @@ impl RenderCommand<Transparent3d> for DrawPlan {
                 pass.set_bind_group(MATERIAL_BIND_GROUP_INDEX, slab.bind_group()?, &[]);
                 pass.set_vertex_buffer(0, vertices.buffer.slice(..));
                 pass.set_vertex_buffer(1, view.items[draw.part as usize].0.slice(..));
+                if view.plan.skins[draw.skin].features.is_draped {
+                    pass.set_vertex_buffer(2, view.facets[draw.part as usize].0.slice(..));
+                }
                 pass.set_index_buffer(indices.buffer.slice(..), IndexFormat::Uint16);
                 pass.draw_indexed(
                     indices.range,

@@ -22,7 +22,12 @@ use bevy::{
 
 use crate::{
     WidePathMaterial,
-    render::{layout::Texel, meshes, plan::Part, store::record::Skin},
+    render::{
+        layout::Texel,
+        meshes,
+        plan::draws::Part,
+        store::record::{Features, Skin},
+    },
 };
 
 /// Takes the place of Bevy's per-mesh bind group, since WebGL2 has only four.
@@ -39,6 +44,7 @@ pub(super) fn tables_layout() -> BindGroupLayoutDescriptor {
         texture_2d(TextureSampleType::Float { filterable: true }),
         sampler(SamplerBindingType::Filtering),
         table,
+        table,
     );
     BindGroupLayoutDescriptor::new(
         "wide_path_tables",
@@ -53,7 +59,8 @@ impl Skin {
 }
 
 /// `None` for a material that failed to specialise, so that it is reported once.
-type Cache = HashMap<(ErasedMaterialPipelineKey, bool, Part), Option<CachedRenderPipelineId>>;
+type Cache =
+    HashMap<(ErasedMaterialPipelineKey, Features, Part, bool), Option<CachedRenderPipelineId>>;
 
 #[derive(Resource, Default)]
 pub(super) struct SpecializedPipelines(Cache);
@@ -74,6 +81,7 @@ impl Pipelines<'_> {
         view_key: MeshPipelineKey,
         skin: &Skin,
         part: Part,
+        is_hidden: bool,
     ) -> Option<CachedRenderPipelineId> {
         let properties = &self.materials.get(skin.material_id())?.properties;
         let layout = &self.meshes.get(&meshes::DISC)?.layout;
@@ -94,14 +102,26 @@ impl Pipelines<'_> {
             descriptor.label = Some("wide_path".into());
             descriptor.layout[TABLES_BIND_GROUP] = tables_layout();
             descriptor.layout.extend(properties.material_layout.clone());
-            descriptor.vertex.buffers.push(item_layout(part));
+            let Features { has_looks, is_draped, is_lit } = skin.features;
+            descriptor
+                .vertex
+                .buffers
+                .extend((0..=u32::from(is_draped)).map(|list| list_layout(part, list)));
 
             let mut defs = vec![ShaderDefVal::UInt(
                 "MATERIAL_BIND_GROUP".into(),
                 MATERIAL_BIND_GROUP_INDEX as u32,
             )];
-            defs.extend(skin.has_looks.then(|| "PATH_LOOKS".into()));
-            defs.extend((part == Part::Discs).then(|| "PATH_DISCS".into()));
+            let switches = [
+                ("PATH_LOOKS", has_looks),
+                ("PATH_DRAPED", is_draped),
+                ("PATH_LIT", is_lit),
+                ("PATH_HIDDEN", is_hidden),
+                ("PATH_DISCS", part == Part::Discs),
+            ];
+            defs.extend(
+                switches.into_iter().filter(|&(_, is_on)| is_on).map(|(name, _)| name.into()),
+            );
             descriptor.vertex.shader =
                 properties.get_shader(MaterialVertexShader).ok_or("it has no vertex shader")?;
             descriptor.vertex.shader_defs.extend(defs.clone());
@@ -113,21 +133,39 @@ impl Pipelines<'_> {
             if let Some(specialize) = properties.user_specialize {
                 specialize(&*self.base, &mut descriptor, layout, key.clone())?;
             }
+            if is_hidden {
+                draw_only_where_hidden(&mut descriptor)?;
+            }
             Ok(descriptor)
         };
-        *self.specialized.0.entry((key.clone(), skin.has_looks, part)).or_insert_with(|| {
-            let descriptor = specialize()
-                .inspect_err(|cause| error!("cannot draw paths with a material: {cause}"));
-            descriptor.ok().map(|descriptor| self.cache.queue_render_pipeline(descriptor))
-        })
+        *self.specialized.0.entry((key.clone(), skin.features, part, is_hidden)).or_insert_with(
+            || {
+                let descriptor = specialize()
+                    .inspect_err(|cause| error!("cannot draw paths with a material: {cause}"));
+                descriptor.ok().map(|descriptor| self.cache.queue_render_pipeline(descriptor))
+            },
+        )
     }
 }
 
-fn item_layout(part: Part) -> VertexBufferLayout {
+fn draw_only_where_hidden(descriptor: &mut RenderPipelineDescriptor) -> Result {
+    if let Some(depth) = &mut descriptor.depth_stencil {
+        depth.depth_write_enabled = Some(false);
+        depth.depth_compare = Some(CompareFunction::Less);
+    }
+    descriptor.multisample.alpha_to_coverage_enabled = descriptor.multisample.count > 1;
+    for target in descriptor.fragment_mut()?.targets.iter_mut().flatten() {
+        (target.blend, target.write_mask) = (None, ColorWrites::COLOR);
+    }
+    Ok(())
+}
+
+/// List 0 has the items, and list 1 their facets.
+fn list_layout(part: Part, list: u32) -> VertexBufferLayout {
     let formats: &[VertexFormat] = match part {
         Part::Quads => &[VertexFormat::Uint32x4; 2],
         Part::Discs => &[VertexFormat::Uint32],
     };
     VertexBufferLayout::from_vertex_formats(VertexStepMode::Instance, formats.iter().copied())
-        .offset_locations_by(1)
+        .offset_locations_by(1 + list * formats.len() as u32)
 }

@@ -7,6 +7,7 @@
 
 use core::ops::Range;
 
+use super::sight::Sight;
 use crate::render::{layout::OPACITY_STEPS, store::record::Paint};
 
 /// Opaque paths of one layer are split into this many coats at most. An edge is smooth over the
@@ -27,12 +28,15 @@ pub(super) struct Keys {
 pub(super) struct Coat {
     pub paths: Range<usize>,
     pub step_keys: [u32; OPACITY_STEPS as usize],
+    /// Its keys are shifted up by this many bits.
+    pub key_shift: u32,
     pub is_translucent: bool,
     pub has_opaque_paint: bool,
 }
 
 /// Splits `paints`, which run from the weakest, into coats, and gives each its `keys`.
-pub(super) fn assign(paints: &[Paint], budget: u32, keys: &mut Vec<Keys>) -> Vec<Coat> {
+pub(super) fn assign(paints: &[Paint], sight: &Sight, keys: &mut Vec<Keys>) -> Vec<Coat> {
+    let budget = sight.key_budget;
     let needed: usize = alike(paints).map(|alike| if alike[0].is_layered { 3 } else { 1 }).sum();
     let turns = (needed as u32).div_ceil(budget).max(1);
     let ranges = split(paints, turns == 1);
@@ -57,9 +61,15 @@ pub(super) fn assign(paints: &[Paint], budget: u32, keys: &mut Vec<Keys>) -> Vec
             };
             step_key
         });
-        Coat { paths, step_keys, is_translucent, has_opaque_paint }
+        Coat { paths, step_keys, key_shift: 0, is_translucent, has_opaque_paint }
     });
-    coats.collect()
+    let mut coats: Vec<Coat> = coats.collect();
+    // Planes that are not level agree only roughly, so their keys must lie farther apart.
+    if paints.iter().any(|paint| paint.level.is_none()) {
+        let shift = (sight.slope_key_budget / (next_key + 1)).max(1).ilog2();
+        coats.iter_mut().for_each(|coat| coat.key_shift = shift);
+    }
+    coats
 }
 
 fn opacity_step(paint: &Paint) -> u32 {

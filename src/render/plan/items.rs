@@ -1,8 +1,12 @@
 //! The lists of quads and discs that a view draws.
 
-use core::ops::Range;
+use core::{iter::repeat_n, ops::Range};
+use std::sync::Arc;
 
-use crate::render::layout::*;
+use crate::render::{
+    layout::*,
+    store::drape::{Cover, Pairs},
+};
 
 /// Which of one run's quads and discs are drawn.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -11,6 +15,9 @@ pub(super) struct RunItems {
     pub joints: u64,
     pub run: u32,
     pub quads: u8,
+    pub has_landings: bool,
+    /// Whether its items are those of the next cover instead.
+    pub is_draped: bool,
     /// The index of the path's last point, if its cap is a disc.
     pub end_cap: Option<u8>,
     pub waypoints: u8,
@@ -20,9 +27,42 @@ pub(super) struct RunItems {
 }
 
 impl RunItems {
+    fn quad_kinds(&self) -> &'static [u32] {
+        if self.has_landings {
+            &[ITEM_SLOPE, ITEM_FIRST_LANDING, ITEM_LAST_LANDING]
+        } else {
+            &[ITEM_SLOPE]
+        }
+    }
+
     fn disc_count(&self) -> u32 {
         let singles = [self.end_cap.is_some(), self.marks[0], self.marks[1]].map(u32::from);
         self.joints.count_ones() + u32::from(self.waypoints) + singles.iter().sum::<u32>()
+    }
+
+    #[inline]
+    fn list_quads(&self, list: &mut Vec<u32>) {
+        for &kind in self.quad_kinds() {
+            list.extend(self.item(kind, 0)..self.item(kind, self.quads.into()));
+        }
+        if self.ends_batch {
+            list.resize(list.len().next_multiple_of(QUADS_PER_INSTANCE as usize), NO_ITEM);
+        }
+    }
+
+    #[inline]
+    fn list_discs(&self, list: &mut Vec<u32>) {
+        let mut joints = self.joints;
+        list.extend((0..joints.count_ones()).map(|_| {
+            let index = joints.trailing_zeros();
+            joints &= joints - 1;
+            self.item(ITEM_JOINT, index)
+        }));
+        list.extend(self.end_cap.map(|index| self.item(ITEM_JOINT, index.into())));
+        list.extend(
+            (0..2).filter(|&end| self.marks[end as usize]).map(|end| self.item(ITEM_MARK, end)),
+        );
+        list.extend((0..self.waypoints).map(|index| self.item(ITEM_WAYPOINT, index.into())));
     }
 
     fn item(&self, kind: u32, index: u32) -> u32 {
@@ -42,7 +82,8 @@ pub(super) struct Batch {
 #[derive(Default)]
 pub(in crate::render) struct Items {
     runs: Vec<RunItems>,
-    written: Option<Vec<RunItems>>,
+    covers: Vec<Arc<Cover>>,
+    written: Option<(Vec<RunItems>, Vec<Arc<Cover>>)>,
     /// With the padding of batches.
     quad_count: u32,
     padding: u32,
@@ -53,14 +94,22 @@ pub(in crate::render) struct Items {
 impl Items {
     pub(super) fn clear(&mut self) {
         self.runs.clear();
+        self.covers.clear();
         (self.quad_count, self.padding, self.disc_count, self.last_batch) = Default::default();
     }
 
     #[inline]
     pub(super) fn push(&mut self, items: RunItems) {
-        self.quad_count += u32::from(items.quads);
+        self.quad_count += u32::from(items.quads) * items.quad_kinds().len() as u32;
         self.disc_count += items.disc_count();
         self.runs.push(items);
+    }
+
+    pub(super) fn push_draped(&mut self, run: u32, cover: &Arc<Cover>) {
+        self.quad_count += cover.quads.facets.len() as u32;
+        self.disc_count += cover.discs.facets.len() as u32;
+        self.runs.push(RunItems { run, is_draped: true, ..Default::default() });
+        self.covers.push(cover.clone());
     }
 
     /// The batch of all that was pushed since the last one.
@@ -84,31 +133,49 @@ impl Items {
     }
 
     /// The lists of quads and discs, if they have changed since the last call.
-    pub fn take_changes(&mut self) -> Option<[Vec<u32>; 2]> {
-        if self.written.as_ref() == Some(&self.runs) {
+    pub fn take_changes(&mut self) -> Option<[List; 2]> {
+        let is_written = self.written.as_ref().is_some_and(|(runs, covers)| {
+            *runs == self.runs
+                && covers.iter().zip(&self.covers).all(|(old, new)| Arc::ptr_eq(old, new))
+        });
+        if is_written {
             return None;
         }
-        let mut quads = Vec::with_capacity(self.quad_count as usize);
-        let mut discs = Vec::with_capacity(self.disc_count as usize);
+        let [mut quads, mut discs] = [self.quad_count, self.disc_count].map(|count| List {
+            items: Vec::with_capacity(count as usize),
+            facets: Vec::with_capacity(if self.covers.is_empty() { 0 } else { count as usize }),
+        });
+        let mut covers = self.covers.iter();
         for run in &self.runs {
-            let first_quad = run.item(0, 0);
-            quads.extend(first_quad..first_quad + u32::from(run.quads));
-            if run.ends_batch {
-                quads.resize(quads.len().next_multiple_of(QUADS_PER_INSTANCE as usize), NO_ITEM);
+            if run.is_draped
+                && let Some(cover) = covers.next()
+            {
+                quads.add_draped(run, &cover.quads);
+                discs.add_draped(run, &cover.discs);
             }
-            let mut joints = run.joints;
-            discs.extend((0..joints.count_ones()).map(|_| {
-                let index = joints.trailing_zeros();
-                joints &= joints - 1;
-                run.item(ITEM_JOINT, index)
-            }));
-            discs.extend(run.end_cap.map(|index| run.item(ITEM_JOINT, index.into())));
-            discs.extend(
-                (0..2).filter(|&end| run.marks[end as usize]).map(|end| run.item(ITEM_MARK, end)),
-            );
-            discs.extend((0..run.waypoints).map(|index| run.item(ITEM_WAYPOINT, index.into())));
+            run.list_quads(&mut quads.items);
+            run.list_discs(&mut discs.items);
         }
-        self.written.get_or_insert_default().clone_from(&self.runs);
+        quads.facets.resize(quads.facets.len().next_multiple_of(QUADS_PER_INSTANCE as usize), 0);
+        let (runs, covers) = self.written.get_or_insert_default();
+        runs.clone_from(&self.runs);
+        covers.clone_from(&self.covers);
         Some([quads, discs])
+    }
+}
+
+pub(in crate::render) struct List {
+    pub items: Vec<u32>,
+    /// The facet of each item, as far as the last draped one.
+    pub facets: Vec<u32>,
+}
+
+impl List {
+    fn add_draped(&mut self, run: &RunItems, pairs: &Pairs) {
+        self.facets.resize(self.items.len(), 0);
+        self.facets.extend(&pairs.facets);
+        for &(item, count) in &pairs.items {
+            self.items.extend(repeat_n(run.item(0, item), count as usize));
+        }
     }
 }

@@ -16,6 +16,8 @@ pub(in crate::render) struct Sight {
     focal_pixels: f32,
     /// How many last-place units of depth paths may take up without creeping up what stands on them.
     pub key_budget: u32,
+    /// The same where there are slopes: up to two pixels' worth.
+    pub slope_key_budget: u32,
 }
 
 impl Sight {
@@ -39,6 +41,11 @@ impl Sight {
                 .map(Vec4::from),
             depth: rows.w_axis.as_vec4(),
             focal_pixels,
+            slope_key_budget: if is_orthographic {
+                2.0 * units_in_a_pixel
+            } else {
+                (1 << 24) as f32 / focal_pixels
+            } as u32,
             key_budget: if is_orthographic {
                 (units_in_a_pixel as u32).clamp(512, 4096)
             } else {

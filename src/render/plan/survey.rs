@@ -34,6 +34,8 @@ pub(super) struct SeenPiece {
     pub level: f32,
     pub is_thin: bool,
     pub ends_path: bool,
+    /// Its place among the path's pieces.
+    pub index: u32,
 }
 
 pub(super) struct SeenPath {
@@ -94,6 +96,7 @@ impl Survey {
             level: 0.0,
             is_thin,
             ends_path: true,
+            index: 0,
         });
         self.end_path(row, first, false, glance.paint);
         true
@@ -124,8 +127,13 @@ impl Survey {
         let first = self.pieces.len();
         let mut start = 0.0;
         for (index, piece) in record.pieces.list.iter().enumerate() {
-            let centre = record.world_from_points.transform_point3a(piece.centre.into());
-            let radius = (piece.radius + stroke_reach + mark_reach) * record.scale;
+            let (centre, radius) = match &piece.cover {
+                Some(cover) => (cover.centre.into(), cover.radius),
+                None => (
+                    record.world_from_points.transform_point3a(piece.centre.into()),
+                    (piece.radius + stroke_reach + mark_reach) * record.scale,
+                ),
+            };
             if let Some(pixels_per_unit) = sight.pixels_per_unit(centre, radius, min_pixels) {
                 let pixels_per_unit = pixels_per_unit * record.scale;
                 let quads = match looks {
@@ -143,6 +151,7 @@ impl Survey {
                     level: if record.pieces.level.is_some() { 0.0 } else { piece.centre.y },
                     is_thin: (stroke_reach * pixels_per_unit).max(min_pixels) < thin_pixels,
                     ends_path: index + 1 == record.pieces.list.len() && !record.is_closed,
+                    index: index as u32,
                 });
             }
             start += f64::from(piece.length);

@@ -2,24 +2,22 @@
 // the colour between them.
 #define_import_path bevy_wide_path::paint
 
-#import bevy_pbr::mesh_view_bindings::{globals, view}
+#import bevy_pbr::mesh_view_bindings::globals
 #import bevy_wide_path::{
+    drape,
     edges,
     layout as at,
+    light,
     looks,
     looks::Sample,
     tables,
     tables::{PathVaryings, drawing, has, look},
 }
-#ifdef DISTANCE_FOG
-#import bevy_pbr::{mesh_view_bindings::fog, pbr_functions::apply_fog, view_transformations}
-#endif
-#ifdef TONEMAP_IN_SHADER
-#import bevy_core_pipeline::tonemapping::{screen_space_dither, tone_mapping}
-#endif
 
 // Clears the rounding in a ground's own depth, in last-place units.
 const GROUND_CLEARANCE: u32 = 64u;
+// Paint counts as hidden once it is this far behind something: a few pixels' worth.
+const HIDDEN_CLEARANCE: u32 = 131072u;
 // A value that should be 1 may fall this short through rounding.
 const NEARLY_ONE: f32 = 0.9995;
 
@@ -43,7 +41,17 @@ struct PathPaint {
 }
 
 fn path_point(in: PathVaryings) -> PathPoint {
-    let steps = mat2x2(dpdx(in.place), dpdy(in.place));
+#ifdef PATH_DRAPED
+    let is_on_its_facet = drape::is_on_its_facet(in);
+    var point = point_in_plane(drape::narrowed(in), drape::steps(in));
+    point.sample.covered *= f32(is_on_its_facet);
+    return point;
+#else
+    return point_in_plane(in, mat2x2(dpdx(in.place), dpdy(in.place)));
+#endif
+}
+
+fn point_in_plane(in: PathVaryings, steps: mat2x2<f32>) -> PathPoint {
 #ifdef PATH_LOOKS
     let sample = looks::sample_looks(in, steps);
     let path_length = look(in.ids.x + at::LOOKS_ALONG).z;
@@ -61,23 +69,26 @@ fn step_key(in: PathVaryings, opacity: f32) -> u32 {
     return tables::run_bits(u32(in.shape.w) + u32(opacity * NEARLY_ONE * f32(at::OPACITY_STEPS - 1u))).x;
 }
 
-// As the camera shows an unlit material of this colour.
-fn through_camera(unlit: vec4<f32>, pixel: vec2<f32>, depth: f32) -> vec3<f32> {
-    var color = unlit;
-#ifdef DISTANCE_FOG
-    let ndc = view_transformations::frag_coord_to_ndc(vec4(pixel, depth, 1.0));
-    color = apply_fog(fog, color, view_transformations::position_ndc_to_world(ndc), view.world_position, pixel);
-#endif
-#ifdef TONEMAP_IN_SHADER
-    color = tone_mapping(color, view.color_grading);
-#ifdef DEBAND_DITHER
-    // Dither belongs in the space that the target stores. A gamma of 2 is near enough, and quick.
-    let dithered = max(sqrt(max(color.rgb, vec3(0.0))) + screen_space_dither(pixel), vec3(0.0));
-    color = vec4(dithered * dithered, color.a);
-#endif
-#endif
-    return color.rgb;
+fn key_shift(in: PathVaryings) -> u32 {
+    return tables::run_bits(u32(in.shape.w)).y;
 }
+
+#ifdef PATH_HIDDEN
+// Hidden paint cannot claim a pixel's depth. So it covers a share of the samples, or else of the
+// pixels, and wherever it overlaps itself it covers the same ones.
+fn hidden_paint(in: PathVaryings, color: vec3<f32>, alpha: f32, depth: f32) -> PathPaint {
+    let share = alpha * look(in.ids.x + at::LOOKS_WORLD).w;
+#ifndef MULTISAMPLED
+    let pixel = vec2<u32>(in.position.xy);
+    let crossed = pixel.x ^ pixel.y;
+    let threshold = (crossed & 1u) * 8u + (pixel.y & 1u) * 4u + (crossed & 2u) + (pixel.y & 2u) / 2u;
+    if share * 16.0 < f32(threshold) + 0.5 {
+        discard;
+    }
+#endif
+    return PathPaint(vec4(color, share), bitcast<f32>(bitcast<u32>(depth) + HIDDEN_CLEARANCE));
+}
+#endif
 
 fn paint(in: PathVaryings, point: PathPoint) -> PathPaint {
     let sample = point.sample;
@@ -86,6 +97,9 @@ fn paint(in: PathVaryings, point: PathPoint) -> PathPaint {
     var key = u32(in.shape.z);
     // The share of the path's full opacity that this fragment has.
     var presence = sample.covered * sample.strength;
+#ifdef PATH_DRAPED
+    depth = drape::held_back(in, depth, sample.covered < NEARLY_ONE);
+#endif
 
 #ifdef PATH_LOOKS
     color.a = saturate(color.a);
@@ -101,19 +115,13 @@ fn paint(in: PathVaryings, point: PathPoint) -> PathPaint {
         presence *= color.a / sample.color.a;
     }
     if fill_share == 0.0 {
-        key = in.ids.w & 0xffffu;
+        key = (in.ids.w & 0xffffu) << key_shift(in);
     } else if fill_share < NEARLY_ONE {
-        key = (in.ids.w >> 16u) + u32(fill_share * 8.0);
+        key = ((in.ids.w >> 16u) + u32(fill_share * 8.0)) << key_shift(in);
     } else if sample.detail > 0.0 {
-        key += 1u;
+        key += 1u << key_shift(in);
     }
     let opacity = look(in.ids.x + at::LOOKS_ALPHA).x * standing;
-
-#ifdef VIEW_PROJECTION_ORTHOGRAPHIC
-    depth += in.plane.w * presence * standing;
-#else
-    depth += in.plane.w * presence * standing * depth * depth;
-#endif
 #else
     let opacity = color.a;
 #endif
@@ -122,6 +130,9 @@ fn paint(in: PathVaryings, point: PathPoint) -> PathPaint {
     if presence < 0.002 || (drawing.pass_number == at::PASS_CORES && alpha < NEARLY_ONE) {
         discard;
     }
+#ifdef PATH_HIDDEN
+    return hidden_paint(in, light::through_camera(in, color, depth), alpha, depth);
+#else
     if presence < NEARLY_ONE {
         key = step_key(in, opacity * presence);
     }
@@ -129,7 +140,8 @@ fn paint(in: PathVaryings, point: PathPoint) -> PathPaint {
 
     var out = PathPaint(vec4(0.0), bitcast<f32>(bitcast<u32>(depth) + key));
     if drawing.pass_number != at::PASS_CLAIM {
-        out.color = vec4(through_camera(color, in.position.xy, depth) * alpha, alpha);
+        out.color = vec4(light::through_camera(in, color, depth) * alpha, alpha);
     }
     return out;
+#endif
 }

@@ -23,7 +23,7 @@ fn shared_varyings(run: Run, style: Style, segment_length: f32) -> PathVaryings 
     return out;
 }
 
-fn quad_corner(item: u32, corner: vec2<f32>) -> PathVaryings {
+fn quad_corner(item: u32, facet: u32, corner: vec2<f32>) -> PathVaryings {
     let run = tables::run_of(item);
     let style = tables::style_of(run);
     let is_end = corner.x > 0.5;
@@ -63,7 +63,7 @@ fn quad_corner(item: u32, corner: vec2<f32>) -> PathVaryings {
     return out;
 }
 
-fn disc_corner(item: u32, corner: vec3<f32>) -> PathVaryings {
+fn disc_corner(item: u32, facet: u32, corner: vec3<f32>) -> PathVaryings {
     let run = tables::run_of(item);
     let style = tables::style_of(run);
     let before = tables::strip_vertex(run.first + tables::item_index(item) - 1u);

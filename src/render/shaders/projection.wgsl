@@ -10,7 +10,14 @@ const FRINGE_PIXELS: f32 = 0.9;
 const FRINGE_PIXELS: f32 = 0.55;
 #endif
 
-// A point and two axes through it, in clip space.
+// A point, measured from the eye, and two axes through it.
+struct Sheet {
+    origin: vec3<f32>,
+    x_axis: vec3<f32>,
+    y_axis: vec3<f32>,
+}
+
+// The same in clip space.
 struct Frame {
     centre: vec4<f32>,
     x_axis: vec4<f32>,
@@ -30,6 +37,11 @@ fn from_eye(world_position: vec3<f32>) -> vec3<f32> {
     return world_position - view.world_position;
 }
 
+fn faces_away(point_from_eye: vec3<f32>, normal: vec3<f32>) -> bool {
+    let is_orthographic = view.clip_from_view[3].w == 1.0;
+    return dot(normal, select(point_from_eye, -view.world_from_view[2].xyz, is_orthographic)) > 0.0;
+}
+
 fn to_clip(vector: vec3<f32>, w: f32) -> vec4<f32> {
     return view.clip_from_view * vec4((view.view_from_world * vec4(vector, 0.0)).xyz, w);
 }
@@ -40,6 +52,11 @@ fn frame_at(centre_from_eye: vec3<f32>, x_axis: vec3<f32>, y_axis: vec3<f32>) ->
 
 fn position_in(frame: Frame, offset: vec2<f32>) -> vec4<f32> {
     return frame.centre + frame.x_axis * offset.x + frame.y_axis * offset.y;
+}
+
+// The width of a pixel in the world, where clip space has this `w`.
+fn pixel_width_at(w: f32) -> f32 {
+    return 2.0 * abs(w / (view.clip_from_view[1][1] * view.main_pass_viewport.w));
 }
 
 // How a frame's units relate to pixels at one place.
@@ -76,6 +93,11 @@ fn pixel_all_round(size: PixelSize) -> f32 {
     return min(length(vec4(size.gradients[0], size.gradients[1])), size.limit);
 }
 
+// The ground's depth differs at each sample in a pixel, and a path's does not.
+fn sample_spread(depth_slope: vec2<f32>) -> f32 {
+    return 0.5 * (abs(depth_slope.x) + abs(depth_slope.y));
+}
+
 // The depth of a plane as a function of the pixel, lifted clear of a ground in the same plane.
 // Level planes at one height give the same bits, whichever path they come from.
 fn depth_plane(origin_from_eye: vec3<f32>, x_axis: vec3<f32>, y_axis: vec3<f32>) -> vec3<f32> {
@@ -91,19 +113,7 @@ fn depth_plane(origin_from_eye: vec3<f32>, x_axis: vec3<f32>, y_axis: vec3<f32>)
 
     let viewport = view.main_pass_viewport;
     let slope = in_ndc.xy * vec2(2.0, -2.0) / viewport.zw;
-    // The ground's depth differs at each sample in a pixel, and the path's does not.
-    let sample_spread = 0.5 * (abs(slope.x) + abs(slope.y));
-    return vec3(slope, in_ndc.z - in_ndc.x + in_ndc.y - dot(slope, viewport.xy) + sample_spread);
-}
-
-// How much depth grows when a fragment moves `distance` toward the eye: this times its square under
-// perspective, and this alone otherwise.
-fn depth_pull(distance: f32) -> f32 {
-#ifdef VIEW_PROJECTION_ORTHOGRAPHIC
-    return distance * view.clip_from_view[2][2];
-#else
-    return distance / view.clip_from_view[3][2];
-#endif
+    return vec3(slope, in_ndc.z - in_ndc.x + in_ndc.y - dot(slope, viewport.xy) + sample_spread(slope));
 }
 
 // Bends the disc's fan into the wedge on the outside of a turn, which is all that the quads leave

@@ -3,17 +3,19 @@
 #define_import_path bevy_wide_path::styled
 
 #import bevy_wide_path::{
+    drape,
     layout as at,
     projection as place,
-    projection::{FRINGE_PIXELS, Frame, perpendicular},
+    projection::{FRINGE_PIXELS, Frame, Sheet, perpendicular},
     stretch,
     tables,
     tables::{PathVaryings, Run, Style, has, look},
 }
 
-// On a slope, overlapping parts lie in different planes, so keys alone cannot order them. Stronger
-// paint is also pulled toward the eye, by up to this many widths.
-const SLOPE_PULL: f32 = 0.1;
+// The cosine of the widest turn, 11°, that a slope takes with no landing.
+const RAMP_TURN_COSINE: f32 = 0.98;
+// The greatest share of a segment that one landing takes.
+const LONGEST_LANDING: f32 = 0.4;
 
 #ifdef PATH_LOOKS
 
@@ -25,6 +27,8 @@ struct Path {
     miter_limit: f32,
     outline: f32,
     min_pixels: f32,
+    // The facet of the terrain that this part lies on, if the path is draped.
+    facet: u32,
 }
 
 struct Point {
@@ -41,12 +45,13 @@ struct Placing {
     y_axis: vec3<f32>,
 }
 
-fn path_of(item: u32) -> Path {
+fn path_of(item: u32, facet: u32) -> Path {
     let run = tables::run_of(item);
     let style = tables::style_of(run);
     let head = tables::look_bits(style.looks + at::LOOKS_Y_AXIS);
     let edge = look(style.looks + at::LOOKS_EDGE);
-    return Path(run, style, bitcast<vec3<f32>>(head.xyz), head.w, edge.x, edge.y, edge.w);
+    let gaps = select(0u, run.address, has(facet, at::FACET_IS_GAP));
+    return Path(run, style, bitcast<vec3<f32>>(head.xyz), head.w, edge.x, edge.y, edge.w, facet + gaps);
 }
 
 fn point_of(path: Path, index: u32, centre: vec2<f32>) -> Point {
@@ -69,9 +74,30 @@ fn to_world(path: Path, vector: vec3<f32>) -> vec3<f32> {
     return path.style.x_axis * vector.x + path.y_axis * vector.y + path.style.z_axis * vector.z;
 }
 
-fn frame_of(path: Path, placing: Placing) -> Frame {
+fn sheet_of(path: Path, placing: Placing) -> Sheet {
     let from_eye = place::from_eye(path.style.origin) + to_world(path, placing.origin);
-    return place::frame_at(from_eye, to_world(path, placing.x_axis), to_world(path, placing.y_axis));
+    return Sheet(from_eye, to_world(path, placing.x_axis), to_world(path, placing.y_axis));
+}
+
+fn frame_of(path: Path, placing: Placing) -> Frame {
+    let sheet = sheet_of(path, placing);
+    return place::frame_at(sheet.origin, sheet.x_axis, sheet.y_axis);
+}
+
+fn plane_of(path: Path, placing: Placing) -> vec4<f32> {
+    var sheet = Sheet(place::from_eye(path.style.origin), path.style.x_axis, path.style.z_axis);
+    if has(path.flags, at::LOOK_SLOPED) {
+        sheet = sheet_of(path, placing);
+    }
+    return vec4(place::depth_plane(sheet.origin, sheet.x_axis, sheet.y_axis), 0.0);
+}
+
+// The normal of a way that runs along `step` and is level from side to side.
+fn normal_along(path: Path, step: vec3<f32>, heading: vec2<f32>) -> vec3<f32> {
+    let forward = select(step, on_ground(heading), step.y == 0.0);
+    let normal = normalize(cross(to_world(path, on_ground(perpendicular(heading))), to_world(path, forward)));
+    let is_mirrored = dot(cross(path.style.z_axis, path.style.x_axis), path.y_axis) < 0.0;
+    return select(normal, -normal, is_mirrored);
 }
 
 // All but the position, the place, and what is particular to one kind of part.
@@ -82,14 +108,10 @@ fn shared_varyings(path: Path, placing: Placing, distance_in_piece: f32, part: u
     out.ids = vec4(looks, path.flags, part, path.run.other_keys);
     out.color = vec4(1.0);
     out.end_color = path.style.color;
-
-    let origin = place::from_eye(path.style.origin);
-    if has(path.flags, at::LOOK_SLOPED) {
-        let plane = place::depth_plane(origin + to_world(path, placing.origin), to_world(path, placing.x_axis), to_world(path, placing.y_axis));
-        out.plane = vec4(plane, place::depth_pull(SLOPE_PULL * 2.0 * path.style.half_width * length(path.style.x_axis)));
-    } else {
-        out.plane = vec4(place::depth_plane(origin, path.style.x_axis, path.style.z_axis), 0.0);
-    }
+    out.plane = plane_of(path, placing);
+#ifdef PATH_LIT
+    out.normal = normal_along(path, placing.x_axis, -perpendicular(placing.y_axis.xz));
+#endif
 
     let start = bitcast<vec4<f32>>(tables::run_bits(path.run.address + at::RUN_ALONG));
     let periods = look(looks + at::LOOKS_PERIODS).xyz;
@@ -114,8 +136,18 @@ fn tolerance(path: Path, distance_in_piece: f32) -> f32 {
     return 4e-6 * (distance_in_piece + look(path.style.looks + at::LOOKS_PERIODS).x);
 }
 
-fn quad_corner(item: u32, corner: vec2<f32>) -> PathVaryings {
-    let path = path_of(item);
+// The share of a sloped segment that lies level at a turn, where it overlaps the next. Two slopes
+// that are each level from side to side would not meet there.
+fn landing_share(incoming: vec2<f32>, outgoing: vec2<f32>, reach: f32, run: f32) -> f32 {
+    let cosine = dot(incoming, outgoing);
+    let is_turn = cosine < RAMP_TURN_COSINE && any(incoming != vec2(0.0)) && any(outgoing != vec2(0.0));
+    // The overlap ends at the other quad's corner or where their edges cross, and fringes add a little.
+    let spread = 1.2 * max(max(abs(place::cross_product(incoming, outgoing)), place::miter_spread(incoming, outgoing)), -cosine);
+    return select(0.0, min(reach * spread / max(run, 1e-20), LONGEST_LANDING), is_turn);
+}
+
+fn quad_corner(item: u32, facet: u32, corner: vec2<f32>) -> PathVaryings {
+    let path = path_of(item, facet);
     let index = tables::item_index(item);
     let before = tables::strip_vertex(path.run.first + index - 1u);
     let start = tables::strip_vertex(path.run.first + index);
@@ -147,24 +179,57 @@ fn quad_corner(item: u32, corner: vec2<f32>) -> PathVaryings {
     }
 
     let is_end = corner.x > 0.5;
-    let frame = frame_of(path, Placing(select(first.position, last.position, is_end), placing.x_axis, placing.y_axis));
+    let side = vec2(corner.x * 2.0 - 1.0, corner.y);
     let half_width = max(first.half_width, last.half_width);
-    let pixel = place::pixel_size_at(frame, vec2(0.0, corner.y * (half_width + path.outline)));
-    let pixel_sides = place::pixel_sides(pixel);
-    let radius = max(half_width, path.min_pixels / 2.0 * pixel_sides.y);
-    let may_stop = select(starts_path, ends_path, is_end) || has(path.flags, at::LOOK_TRIMMED | at::LOOK_DASHES);
+    let may_stop = vec2(starts_path, ends_path) | vec2(has(path.flags, at::LOOK_TRIMMED | at::LOOK_DASHES));
     let is_capped = !has(path.flags, at::LOOK_BUTT_CAP) || has(path.flags, at::LOOK_START_ARROW * 3u);
-    let overshoot = select(0.0, radius, (may_stop && is_capped) || has(path.flags, at::LOOK_CHEVRONS));
-    let reach = vec2(overshoot + select(0.0, path.outline, may_stop), radius + path.outline) + FRINGE_PIXELS * pixel_sides;
+    let overshoots = vec2<f32>((may_stop & vec2(is_capped)) | vec2(has(path.flags, at::LOOK_CHEVRONS)));
+    let outlines = vec2<f32>(may_stop) * path.outline;
 
-    let offset = reach * vec2(corner.x * 2.0 - 1.0, corner.y);
+#ifdef PATH_DRAPED
+    let past = overshoots * half_width + outlines;
+    let across = half_width + path.outline;
+    let bounds = drape::Bounds(-vec2(past.x, across), vec2(segment_length + past.y, across), path.min_pixels / 2.0, half_width);
+    return drape::lay(out, path.facet, sheet_of(path, placing), bounds, side, vec4(0.0));
+#else
+    // The shares of the segment at which this quad starts and ends, and its `y` there.
+    var shares = vec2(0.0, 1.0);
+    var heights = vec2(first.position.y, last.position.y);
+    var incline = placing.x_axis;
+    if has(path.flags, at::LOOK_SLOPED) {
+        if rise.y != 0.0 {
+            shares.x += landing_share(before.heading, start.heading, half_width + path.outline, length(rise.xz));
+            shares.y -= landing_share(start.heading, end.heading, half_width + path.outline, length(rise.xz));
+        }
+        incline.y /= shares.y - shares.x;
+        let kind = tables::item_kind(item);
+        if kind != at::ITEM_SLOPE {
+            shares = select(vec2(shares.y, 1.0), vec2(0.0, shares.x), kind == at::ITEM_FIRST_LANDING);
+            heights = select(heights.yy, heights.xx, kind == at::ITEM_FIRST_LANDING);
+            incline.y = 0.0;
+        }
+        if shares.x == shares.y {
+            return out;
+        }
+        let foot = mix(start.centre, end.centre, shares.x);
+        out.plane = plane_of(path, Placing(vec3(foot.x, heights.x, foot.y), incline, placing.y_axis));
+    }
+
+    let share = select(shares.x, shares.y, is_end);
+    let centre = mix(start.centre, end.centre, share);
+    let frame = frame_of(path, Placing(vec3(centre.x, select(heights.x, heights.y, is_end), centre.y), incline, placing.y_axis));
+    let pixel = place::pixel_sides(place::pixel_size_at(frame, vec2(0.0, corner.y * (half_width + path.outline))));
+    let radius = max(half_width, path.min_pixels / 2.0 * pixel.y);
+    let past = select(vec2(0.0), overshoots * radius + outlines, shares == vec2(0.0, 1.0));
+    let offset = side * (vec2(select(past.x, past.y, is_end), radius + path.outline) + FRINGE_PIXELS * pixel);
     out.position = place::position_in(frame, offset);
-    out.place = offset + vec2(corner.x * segment_length, 0.0);
+    out.place = offset + vec2(share * segment_length, 0.0);
     return out;
+#endif
 }
 
-fn disc_corner(item: u32, corner: vec3<f32>) -> PathVaryings {
-    let path = path_of(item);
+fn disc_corner(item: u32, facet: u32, corner: vec3<f32>) -> PathVaryings {
+    let path = path_of(item, facet);
     switch tables::item_kind(item) {
         case at::ITEM_JOINT: { return joint_corner(path, tables::item_index(item), corner); }
         case at::ITEM_WAYPOINT: { return waypoint_corner(path, tables::item_index(item), corner.xy); }
@@ -208,29 +273,52 @@ fn joint_corner(path: Path, index: u32, corner: vec3<f32>) -> PathVaryings {
     out.more = vec4(incoming, outgoing);
     out.color = path.style.color * point.color;
     out.end_color = point.color;
+#ifdef PATH_LIT
+    let arriving = normal_along(path, point.position - point_of(path, index - 1u, before.centre).position, incoming);
+    out.normal = arriving + normal_along(path, point_of(path, index + 1u, after.centre).position - point.position, outgoing);
+#endif
 
-    let frame = frame_of(path, placing);
     let spread = select(place::round_spread(incoming, outgoing), place::miter_spread(incoming, outgoing), is_miter);
-    let bare = place::wedge_corner(corner.z, incoming, outgoing, point.half_width + path.outline, spread, 0.0);
-    let pixel = place::pixel_all_round(place::pixel_size_at(frame, bare));
-    let reach = max(point.half_width, path.min_pixels / 2.0 * pixel) + path.outline + FRINGE_PIXELS * pixel;
     // Where widths vary over short segments, a disc can stand out on every side.
     let shortest = min(here.distance - before.distance, after.distance - here.distance);
     let may_bulge = has(path.flags, at::LOOK_WIDTHS) && shortest < point.half_width + path.outline;
     let is_whole = is_round && (may_bulge || tables::show_parts.x != 0u);
+#ifdef PATH_DRAPED
+    let radius = (point.half_width + path.outline) * select(length(vec2(1.0, spread)), 1.0, is_round);
+    return draped_disc(out, path, placing, radius, point.half_width, corner.xy, select(out.more, vec4(0.0), is_whole));
+#else
+    let frame = frame_of(path, placing);
+    let bare = place::wedge_corner(corner.z, incoming, outgoing, point.half_width + path.outline, spread, 0.0);
+    let pixel = place::pixel_all_round(place::pixel_size_at(frame, bare));
+    let reach = max(point.half_width, path.min_pixels / 2.0 * pixel) + path.outline + FRINGE_PIXELS * pixel;
     out.place = select(place::wedge_corner(corner.z, incoming, outgoing, reach, spread, pixel / 4.0), corner.xy * reach, is_whole);
     out.position = place::position_in(frame, out.place);
     return out;
+#endif
 }
 
-// Opens the whole disc round a shape that reaches `radius` from the origin of `placing`.
-fn opened(varyings: PathVaryings, path: Path, placing: Placing, radius: f32, corner: vec2<f32>) -> PathVaryings {
+#ifdef PATH_DRAPED
+// The disc's fan is drawn out into a square, so that it can shrink to the bounds of a facet.
+fn draped_disc(varyings: PathVaryings, path: Path, placing: Placing, radius: f32, half_width: f32, corner: vec2<f32>, wedge: vec4<f32>) -> PathVaryings {
+    let least_pixels = path.min_pixels / 2.0 * radius / max(half_width, 1e-20);
+    let bounds = drape::Bounds(vec2(-radius), vec2(radius), least_pixels, radius);
+    return drape::lay(varyings, path.facet, sheet_of(path, placing), bounds, sign(round(corner)), wedge);
+}
+#endif
+
+// Opens the whole disc round a shape that reaches `radius` from the origin of `placing`. `half_width`
+// is that of the line which it grows with.
+fn opened(varyings: PathVaryings, path: Path, placing: Placing, radius: f32, half_width: f32, corner: vec2<f32>) -> PathVaryings {
+#ifdef PATH_DRAPED
+    return draped_disc(varyings, path, placing, radius + path.outline, half_width, corner, vec4(0.0));
+#else
     let frame = frame_of(path, placing);
     let pixel = place::pixel_all_round(place::pixel_size_at(frame, corner * (radius + path.outline)));
     var out = varyings;
     out.place = corner * (radius + path.outline + FRINGE_PIXELS * pixel);
     out.position = place::position_in(frame, out.place);
     return out;
+#endif
 }
 
 fn waypoint_corner(path: Path, index: u32, corner: vec2<f32>) -> PathVaryings {
@@ -250,7 +338,7 @@ fn waypoint_corner(path: Path, index: u32, corner: vec2<f32>) -> PathVaryings {
     }
     out.more.x = radius;
     out.color = tables::point_value(path.run, index, at::PLANE_WAYPOINT_COLOR, path.style.color * point.color);
-    return opened(out, path, placing, radius, corner);
+    return opened(out, path, placing, radius, 1e30, corner);
 }
 
 fn mark_corner(path: Path, end: u32, corner: vec2<f32>) -> PathVaryings {
@@ -273,7 +361,7 @@ fn mark_corner(path: Path, end: u32, corner: vec2<f32>) -> PathVaryings {
     out.along.x = select(shaft.x, shaft.y, end == 1u);
     out.more = vec4(sizes, 0.0, 0.0);
     out.color = look(mark + 2u);
-    return opened(out, path, placing, max(sizes.x, sizes.y), corner);
+    return opened(out, path, placing, max(sizes.x, sizes.y), path.style.half_width * sizes.x / position.w, corner);
 }
 
 #endif

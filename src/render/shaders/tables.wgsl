@@ -18,6 +18,7 @@ struct Drawing {
 @group(2) @binding(5) var image: texture_2d<f32>;
 @group(2) @binding(6) var image_sampler: sampler;
 @group(2) @binding(7) var stretches: texture_2d<u32>;
+@group(2) @binding(8) var terrain: texture_2d<u32>;
 @group(#{MATERIAL_BIND_GROUP}) @binding(0) var<uniform> show_parts: vec4<u32>;
 
 // A fragment of a quad or a disc.
@@ -28,7 +29,7 @@ struct PathVaryings {
     // The segment's length, half the width, the fill's depth key, the address of the coat's keys.
     @location(1) @interpolate(flat, either) shape: vec4<f32>,
     @location(2) @interpolate(flat, either) color: vec4<f32>,
-    // The depth at a pixel is the dot product of `xyz` with `(x, y, 1)`. `w` is a slope's pull.
+    // The depth at a pixel is the dot product of `xyz` with `(x, y, 1)`. On a facet it is at most `w`.
     @location(3) @interpolate(flat, either) plane: vec4<f32>,
 #ifdef PATH_LOOKS
     // The address of the looks, their flags, the `PART_*` flags, the outline's and the blend's keys.
@@ -42,6 +43,15 @@ struct PathVaryings {
     @location(7) @interpolate(flat, either) end_color: vec4<f32>,
     // The centres of the rings at the start and at the end, in the terms of `place`.
     @location(8) @interpolate(flat, either) rings: vec4<f32>,
+#endif
+#ifdef PATH_DRAPED
+    // Three values that are positive on the part's facet, and how many pixels past it to paint.
+    @location(9) within: vec4<f32>,
+    // Two that are positive in a joint's wedge, how much a cliff shortens a cap, and the longest pixel.
+    @location(10) wedge: vec4<f32>,
+#endif
+#ifdef PATH_LIT
+    @location(11) normal: vec3<f32>,
 #endif
 }
 
@@ -112,6 +122,10 @@ fn run_bits(address: u32) -> vec4<u32> {
     return textureLoad(runs, texel(address), 0);
 }
 
+fn terrain_bits(address: u32) -> vec4<u32> {
+    return textureLoad(terrain, texel(address), 0);
+}
+
 fn item_index(item: u32) -> u32 {
     return item % (1u << at::ITEM_KIND_SHIFT);
 }
@@ -130,9 +144,9 @@ fn run_of(item: u32) -> Run {
         (head.y & ~at::RUN_THIN) >> at::RUN_PLANES_SHIFT,
         has(head.y, at::RUN_THIN),
         head.y % (1u << at::RUN_PLANES_SHIFT) * at::STYLE_TEXELS,
-        head.z & 0xffffu,
+        (head.z & 0xffffu) << (head.w >> at::RUN_KEY_SHIFT),
         (head.z >> 16u) | (head.w << 16u),
-        (head.w >> 16u) * at::OPACITY_STEPS,
+        ((head.w % (1u << at::RUN_KEY_SHIFT)) >> 16u) * at::OPACITY_STEPS,
     );
 }
 

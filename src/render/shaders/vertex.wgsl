@@ -22,24 +22,52 @@ fn tinted(varyings: PathVaryings, tint: vec3<f32>, key_lift: f32) -> PathVarying
 
 #ifdef PATH_DISCS
 
+struct Instance {
+    @location(1) item: u32,
+#ifdef PATH_DRAPED
+    @location(2) facet: u32,
+#endif
+}
+
 @vertex
-fn vertex(@location(0) corner: vec3<f32>, @location(1) item: u32) -> PathVaryings {
-    return tinted(parts::disc_corner(item, corner), DISC_TINT, 1.0);
+fn vertex(@location(0) corner: vec3<f32>, instance: Instance) -> PathVaryings {
+    var facet = 0u;
+#ifdef PATH_DRAPED
+    facet = instance.facet;
+#endif
+    return tinted(parts::disc_corner(instance.item, facet, corner), DISC_TINT, 1.0);
 }
 
 #else
 
+struct Instance {
+    @location(1) early_items: vec4<u32>,
+    @location(2) late_items: vec4<u32>,
+#ifdef PATH_DRAPED
+    @location(3) early_facets: vec4<u32>,
+    @location(4) late_facets: vec4<u32>,
+#endif
+}
+
+fn one_of_eight(early: vec4<u32>, late: vec4<u32>, index: u32) -> u32 {
+    let four = select(early, late, index >= 4u);
+    let two = select(four.xy, four.zw, index % 4u >= 2u);
+    return select(two.x, two.y, index % 2u == 1u);
+}
+
 @vertex
-fn vertex(@location(0) corner: vec3<f32>, @location(1) early: vec4<u32>, @location(2) late: vec4<u32>) -> PathVaryings {
+fn vertex(@location(0) corner: vec3<f32>, instance: Instance) -> PathVaryings {
     let quad = u32(corner.z) / 4u;
-    let four = select(early, late, quad >= 4u);
-    let two = select(four.xy, four.zw, quad % 4u >= 2u);
-    let item = select(two.x, two.y, quad % 2u == 1u);
+    let item = one_of_eight(instance.early_items, instance.late_items, quad);
     if item == NO_ITEM {
         var nothing: PathVaryings;
         return nothing;
     }
-    return tinted(parts::quad_corner(item, corner.xy), STRIP_TINT, 0.0);
+    var facet = 0u;
+#ifdef PATH_DRAPED
+    facet = one_of_eight(instance.early_facets, instance.late_facets, quad);
+#endif
+    return tinted(parts::quad_corner(item, facet, corner.xy), STRIP_TINT, 0.0);
 }
 
 #endif

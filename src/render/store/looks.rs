@@ -19,6 +19,10 @@ pub(in crate::render) struct Looks {
     /// How far the stroke reaches from the centre line, and how far marks do.
     pub stroke_reach: f32,
     pub mark_reach: f32,
+    /// The same for each kind of part.
+    pub quad_reach: f32,
+    pub joint_reach: f32,
+    pub waypoint_reach: f32,
     pub min_pixels: f32,
     /// Where the trim starts and ends, then the same less arrowheads.
     pub stretch: [f32; 4],
@@ -29,6 +33,7 @@ pub(in crate::render) struct Looks {
     pub is_lone_point: bool,
     /// Whether it has a mark at its start and at its end.
     pub marks: [bool; 2],
+    pub mark_centres: [Vec3; 2],
     /// The least and the greatest alpha of its parts.
     pub alphas: (f32, f32),
     /// Whether parts of it must cover its fill, or lie beneath it.
@@ -71,6 +76,7 @@ pub(super) fn encode(source: &SourceItem, pieces: &Pieces) -> Result<(LooksRow, 
     encoder.dashes()?;
     encoder.patterns()?;
     encoder.waypoints()?;
+    encoder.world()?;
 
     encoder.flag(LOOK_CLOSED, source.path.line().closed);
     encoder.flag(LOOK_SLOPED, pieces.level.is_none());
@@ -117,7 +123,11 @@ impl Encoder<'_, '_, '_> {
         }
 
         let corner = if path.join == PathJoin::Miter { miter_limit.max(SQRT_2) } else { SQRT_2 };
-        self.looks.stroke_reach = (path.width / 2.0 * self.pieces.widest + outline_width) * corner;
+        let half_width = path.width / 2.0 * self.pieces.widest + outline_width;
+        self.looks.stroke_reach = half_width * corner;
+        self.looks.quad_reach = half_width * if path.cap == PathCap::Round { 1.0 } else { SQRT_2 };
+        self.looks.joint_reach =
+            half_width * if path.join == PathJoin::Miter { corner } else { 1.0 };
         self.looks.mark_reach = outline_width;
         self.looks.min_pixels = min_pixels * corner;
         Ok(())
@@ -192,6 +202,7 @@ impl Encoder<'_, '_, '_> {
             self.flag(LOOK_START_ARROW << end, matches!(mark, PathMark::Arrow { .. }));
             shaft[end] = placed.shaft_end;
             self.looks.marks[end] = true;
+            self.looks.mark_centres[end] = placed.position;
             self.looks.mark_reach += placed.sizes.max_element();
             let in_half_widths = 2.0 * placed.sizes.max_element() / source.path.width;
             self.looks.min_pixels +=
@@ -282,8 +293,21 @@ impl Encoder<'_, '_, '_> {
         }
         self.looks.has_waypoints = waypoints.radius > 0.0;
         self.looks.is_lone_point = self.source.path.points().len() == 1;
-        self.looks.mark_reach += waypoints.radius * (1.0 + waypoints.swell);
+        let outline = self.source.outline.map_or(0.0, |outline| outline.width);
+        self.looks.waypoint_reach = waypoints.radius * (1.0 + waypoints.swell) + outline;
+        self.looks.mark_reach += self.looks.waypoint_reach;
         (self.looks.is_layered, self.looks.is_varied) = (true, true);
+        Ok(())
+    }
+
+    fn world(&mut self) -> Result<(), Fault> {
+        let source = self.source;
+        let PathLit { perceptual_roughness, reflectance } = source.lit.copied().unwrap_or_default();
+        let hidden = source.see_through.map_or(0.0, |opacity| opacity.0);
+        check_sizes("a value of its PathLit", [perceptual_roughness, reflectance])?;
+        check_sizes("its PathSeeThrough", [hidden])?;
+        let lift = source.path.height * source.transform.affine().y_axis.length();
+        self.set(LOOKS_WORLD, 0, [lift, perceptual_roughness, reflectance, hidden.min(1.0)]);
         Ok(())
     }
 

@@ -4,11 +4,13 @@ use core::{
     hash::{BuildHasher, Hasher},
     ops::Range,
 };
+use std::sync::Arc;
 
 use bevy::{platform::hash::FixedHasher, prelude::*};
 use smallvec::SmallVec;
 
 use super::{
+    drape::Cover,
     pool::{Pool, Span},
     source::{Fault, SourceItem, channels},
 };
@@ -44,10 +46,14 @@ pub(in crate::render) struct Piece {
     /// The sphere round its points.
     pub centre: Vec3,
     pub radius: f32,
+    /// Its lowest `y`.
+    pub floor: f32,
     pub length: f32,
     pub built_in_frame: u32,
     /// Forms with fewer points, each with its error, coarsest last. Made when a view first wants one.
     pub simpler: Option<Box<[(f32, Quads)]>>,
+    /// What it lies on, if it is draped.
+    pub cover: Option<Arc<Cover>>,
     /// `None` until built, and once it must be built again.
     revision: Option<Revision>,
     reads_afar: bool,
@@ -171,6 +177,8 @@ impl Pieces {
                     length: shape.length,
                     built_in_frame: frame,
                     simpler: None,
+                    cover: None,
+                    floor: shape.min.y,
                     revision,
                     reads_afar: shape.reads_afar,
                 };
@@ -310,7 +318,9 @@ fn build(
     };
 
     let fill_plane = |plane, texels: &mut [Texel]| {
-        for (segment, texel) in (segments.start..=segments.end).zip(&mut texels[1..]) {
+        let lead = line.before(segments.start).unwrap_or(segments.start);
+        for (segment, texel) in [lead].into_iter().chain(segments.start..=segments.end).zip(texels)
+        {
             let index = line.point_index(segment);
             *texel = float_texel(match plane {
                 PLANE_SHAPE => {

@@ -9,11 +9,12 @@ use bevy::{
 
 use super::{
     Tables,
+    drape::{Drape, Setting},
     looks::{self, Looks},
-    pieces::Pieces,
+    pieces::{Piece, Pieces},
     source::{Fault, SourceItem, channels, check_finite, check_transform},
 };
-use crate::{PathTrim, render::layout::*};
+use crate::{PathTrim, ground::Ground, render::layout::*};
 
 /// What decides which path shows where two overlap.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -34,14 +35,28 @@ pub(in crate::render) struct Paint {
 /// The pipeline and bindings that a path needs. Paths with the same skin share draws.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::render) struct Skin {
-    pub has_looks: bool,
+    pub features: Features,
+    pub shows_hidden_part: bool,
     pub material: Option<UntypedAssetId>,
     pub image: Option<AssetId<Image>>,
 }
 
+/// What a skin's shaders are compiled with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(in crate::render) struct Features {
+    pub has_looks: bool,
+    pub is_draped: bool,
+    pub is_lit: bool,
+}
+
 impl Skin {
-    pub const PLAIN: Self = Self { has_looks: false, material: None, image: None };
-    pub const STYLED: Self = Self { has_looks: true, ..Self::PLAIN };
+    pub const PLAIN: Self = Self::built_in(false);
+    pub const STYLED: Self = Self::built_in(true);
+
+    const fn built_in(has_looks: bool) -> Self {
+        let features = Features { has_looks, is_draped: false, is_lit: false };
+        Self { features, shows_hidden_part: false, material: None, image: None }
+    }
 }
 
 /// The part of a record that only paths with looks have.
@@ -49,6 +64,7 @@ pub(in crate::render) struct Styled {
     row: u32,
     pub looks: Looks,
     pub skin: Skin,
+    pub drape: Drape,
 }
 
 /// All that it takes to move a trim. It is kept apart from the record, so that animating thousands
@@ -115,7 +131,14 @@ impl Record {
     }
 
     /// `row` is the path's row of the style table.
-    pub fn update(&mut self, row: u32, source: &SourceItem, tables: &mut Tables, frame: u32) {
+    pub fn update(
+        &mut self,
+        row: u32,
+        source: &SourceItem,
+        ground: Option<&Ground>,
+        tables: &mut Tables,
+        frame: u32,
+    ) {
         self.is_shown = false;
         // A hidden path catches up when it is shown again.
         let has_lists =
@@ -126,9 +149,13 @@ impl Record {
             }
             return;
         }
-        let fault = match self.read(row, source, tables, frame) {
+        let fault = match self
+            .read(row, source, tables, frame)
+            .and_then(|()| self.drape(source, ground, tables))
+        {
             Ok(()) => self.styled.as_ref().and_then(|styled| styled.looks.fault),
             Err(fault) => {
+                self.is_shown = false;
                 self.pieces.release(&mut tables.pool);
                 Some(fault)
             }
@@ -182,13 +209,30 @@ impl Record {
         })
     }
 
+    /// The lowest `y` of its centre line, in the world.
+    pub fn floor(&self) -> f32 {
+        let of_piece =
+            |piece: &Piece| {
+                let Affine3A { matrix3: axes, .. } = self.world_from_points;
+                let drop = vec2(axes.x_axis.y, axes.z_axis.y).length() * piece.radius
+                    + axes.y_axis.y.abs() * (piece.centre.y - piece.floor);
+                piece.cover.as_ref().map_or(
+                    self.world_from_points.transform_point3(piece.centre).y - drop,
+                    |cover| cover.floor,
+                )
+            };
+        self.pieces.list.iter().map(of_piece).fold(f32::INFINITY, f32::min)
+    }
+
     pub fn release(&mut self, tables: &mut Tables) {
         self.pieces.release(&mut tables.pool);
         self.release_looks(tables);
     }
 
     fn release_looks(&mut self, tables: &mut Tables) {
-        if let Some(styled) = self.styled.take() {
+        if let Some(mut styled) = self.styled.take() {
+            styled.drape.release(tables);
+            self.pieces.list.iter_mut().for_each(|piece| piece.cover = None);
             tables.looks.release(styled.row);
             tables.stretches.release(styled.row);
         }
@@ -240,6 +284,27 @@ impl Record {
         Ok(())
     }
 
+    fn drape(
+        &mut self,
+        source: &SourceItem,
+        ground: Option<&Ground>,
+        tables: &mut Tables,
+    ) -> Result<(), Fault> {
+        let Some(Styled { looks, skin, drape, .. }) = self.styled.as_deref_mut() else {
+            return Ok(());
+        };
+        skin.features.is_draped = ground.is_some();
+        let Some(ground) = ground else {
+            drape.release(tables);
+            self.pieces.list.iter_mut().for_each(|piece| piece.cover = None);
+            return Ok(());
+        };
+        self.paint.level = None;
+        let setting =
+            Setting { ground, world_from_points: self.world_from_points, scale: self.scale };
+        drape.update(source, looks, &mut self.pieces, setting, tables)
+    }
+
     /// Returns the path's row of the looks table.
     fn read_looks(&mut self, source: &SourceItem, tables: &mut Tables) -> Result<u32, Fault> {
         let (texels, looks) = looks::encode(source, &self.pieces)?;
@@ -259,23 +324,26 @@ impl Record {
         tables.stretches.edit(row)[0] = float_texel(looks.stretch);
 
         let variety = looks.is_varied.then_some(self.spawn_order);
+        let sheen =
+            source.lit.map(|lit| [lit.perceptual_roughness, lit.reflectance].map(f32::to_bits));
         self.paint.colors = FixedHasher.hash_one((
             self.paint.colors,
             texels[LOOKS_OUTLINE_COLOR as usize],
             variety,
+            sheen,
         ));
         self.paint.alpha = looks.alphas.1;
         self.paint.is_uneven = looks.alphas.0 < looks.alphas.1;
         self.paint.is_layered = looks.is_layered;
         let skin = Skin {
-            has_looks: true,
+            features: Features { has_looks: true, is_draped: false, is_lit: source.lit.is_some() },
+            shows_hidden_part: source.see_through.is_some(),
             material: source.material.map(|material| material.0.id()),
             image: source.image.map(|image| image.image.id()),
         };
-        let styled = Styled { row, looks, skin };
         match &mut self.styled {
-            Some(old) => **old = styled,
-            None => self.styled = Some(Box::new(styled)),
+            Some(old) => (old.looks, old.skin) = (looks, skin),
+            None => self.styled = Some(Box::new(Styled { row, looks, skin, drape: default() })),
         }
         Ok(row)
     }

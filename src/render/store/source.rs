@@ -33,6 +33,9 @@ pub(in crate::render) struct Source {
     pub dashes: Option<&'static PathDashes>,
     pub chevrons: Option<&'static PathChevrons>,
     pub image: Option<&'static PathImage>,
+    pub lit: Option<&'static PathLit>,
+    pub see_through: Option<&'static PathSeeThrough>,
+    pub drape: Option<&'static DrapeOn>,
     pub marks: Option<&'static PathMarks>,
     pub waypoints: Option<Ref<'static, PathWaypoints>>,
 }
@@ -45,7 +48,6 @@ macro_rules! optional_components {
         /// Any change but those of a transform and a trim, which have quicker ways.
         pub(in crate::render) type SourceChanged = Or<(
             Changed<WidePath>,
-
             Changed<InheritedVisibility>,
             $(Or<($(Changed<$component>,)*)>,)*
         )>;
@@ -63,7 +65,8 @@ optional_components!(
         PathImage,
         PathMarks,
         PathWaypoints
-    ]
+    ],
+    [PathLit, PathSeeThrough, DrapeOn]
 );
 
 /// Why a path is not drawn as it was asked to be.
@@ -81,6 +84,10 @@ pub(in crate::render) enum Fault {
     TooManyDashes,
     #[error("is not drawn: all paths together have more {0} than this GPU's textures can hold")]
     NoRoom(&'static str),
+    #[error(
+        "is not drawn: all draped paths together cover more than 32 million triangles of terrain"
+    )]
+    TooManyFacets,
     #[error("is drawn solid: its dash pattern has a negative length")]
     NegativeDash,
 }
@@ -102,6 +109,9 @@ impl SourceItem<'_, '_> {
             || self.dashes.is_some()
             || self.chevrons.is_some()
             || self.image.is_some()
+            || self.lit.is_some()
+            || self.see_through.is_some()
+            || self.drape.is_some()
             || self.marks.is_some()
             || self.waypoints.is_some()
     }

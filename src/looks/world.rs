@@ -1,0 +1,34 @@
+//! Looks that come from the world round a path.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+/// Lights the path and lets shadows fall on it, as on a [`StandardMaterial`] of its colour.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[serde(default, deny_unknown_fields)]
+pub struct PathLit {
+    /// From 0, glossy, to 1, matt. Default: 0.5, as in [`StandardMaterial`].
+    pub perceptual_roughness: f32,
+    /// The strength of highlights, from 0 to 1. Default: 0.5, as in [`StandardMaterial`].
+    pub reflectance: f32,
+}
+
+impl Default for PathLit {
+    fn default() -> Self {
+        Self { perceptual_roughness: 0.5, reflectance: 0.5 }
+    }
+}
+
+/// Shows the part that hills and buildings hide, with this share of its opacity. Default: 0.5.
+///
+/// With MSAA the opacity goes in steps of one sample. Without, that share of pixels is painted.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+pub struct PathSeeThrough(pub f32);
+
+impl Default for PathSeeThrough {
+    fn default() -> Self {
+        Self(0.5)
+    }
+}

@@ -1,0 +1,126 @@
+//! Orders paths among other translucent things.
+//!
+//! A path writes depth, so it hides whatever lies beneath it and is drawn later. Paths therefore come
+//! first, which lets smoke cover them, except that water comes before the paths on top of it.
+
+use bevy::{
+    camera::primitives::Aabb,
+    core_pipeline::core_3d::{Transparent3d, TransparentSortingInfo3d},
+    math::Affine3A,
+    prelude::*,
+    render::{
+        Extract,
+        render_phase::{
+            DrawFunctionId, PhaseItemExtraIndex, SortedRenderPhase, ViewSortedRenderPhases,
+        },
+        render_resource::CachedRenderPipelineId,
+        sync_world::{MainEntity, MainEntityHashMap},
+    },
+};
+
+use super::GpuPaths;
+use crate::render::store::Store;
+
+/// A translucent mesh counts as water if it is this many times as wide as it is high.
+const LEAST_FLATNESS: f32 = 20.0;
+/// Each level can add draws, so only those of the widest waters count.
+const MOST_LEVELS: usize = 8;
+
+#[derive(Clone, Copy)]
+struct Water {
+    level: f32,
+    width: f32,
+}
+
+#[derive(Resource, Default)]
+pub(super) struct Waters(MainEntityHashMap<Water>);
+
+/// Looks only at the translucent meshes of the last frame, since there may be very many others.
+pub(super) fn find_waters(
+    meshes: Extract<Query<(&Aabb, &GlobalTransform)>>,
+    phases: Res<ViewSortedRenderPhases<Transparent3d>>,
+    store: Res<Store>,
+    mut waters: ResMut<Waters>,
+) {
+    waters.0.clear();
+    for &(_, entity) in
+        phases.values().filter(|_| store.path_count() > 0).flat_map(|phase| phase.items.keys())
+    {
+        let Ok((bounds, transform)) = meshes.get(entity.id()) else { continue };
+        let placing @ Affine3A { matrix3: axes, .. } = transform.affine();
+        let half_size = axes.abs() * bounds.half_extents;
+        let width = half_size.xz().min_element();
+        if width > LEAST_FLATNESS * half_size.y {
+            waters
+                .0
+                .insert(entity, Water { level: placing.transform_point3a(bounds.center).y, width });
+        }
+    }
+}
+
+impl Waters {
+    /// The levels of the waters that an eye at `height` looks down on, the lowest first.
+    pub fn levels_below(&self, height: f32) -> Vec<f32> {
+        let mut waters: Vec<Water> =
+            self.0.values().copied().filter(|water| water.level < height).collect();
+        waters.sort_by(|a, b| b.width.total_cmp(&a.width).then(a.level.total_cmp(&b.level)));
+        let mut levels = Vec::new();
+        for water in waters {
+            if levels.len() < MOST_LEVELS && !levels.contains(&water.level) {
+                levels.push(water.level);
+            }
+        }
+        levels.sort_by(f32::total_cmp);
+        levels
+    }
+}
+
+/// Adds the item that draws the paths which lie above `tier` levels of water.
+pub(super) fn add_tier(
+    phase: &mut SortedRenderPhase<Transparent3d>,
+    tier: u8,
+    draw_function: DrawFunctionId,
+) {
+    phase.add_transient(Transparent3d {
+        // Despite its name this sorts first.
+        sorting_info: TransparentSortingInfo3d::AlwaysOnTop,
+        distance: 0.0,
+        pipeline: CachedRenderPipelineId::INVALID,
+        entity: (
+            Entity::from_raw_u32(tier.into()).expect("only the highest index is invalid"),
+            Entity::PLACEHOLDER.into(),
+        ),
+        draw_function,
+        batch_range: 0..1,
+        extra_index: PhaseItemExtraIndex::None,
+        indexed: true,
+    });
+}
+
+pub(super) fn tier_of(item: &Transparent3d) -> Option<u8> {
+    (item.entity.1 == MainEntity::from(Entity::PLACEHOLDER))
+        .then(|| item.entity.0.index_u32() as u8)
+}
+
+pub(super) fn lay_waters_between_tiers(
+    mut phases: ResMut<ViewSortedRenderPhases<Transparent3d>>,
+    gpu: Res<GpuPaths>,
+    waters: Res<Waters>,
+) {
+    for (id, view) in &gpu.views {
+        let (Some(phase), Some(&top @ 1..)) = (phases.get_mut(id), view.plan.tiers.last()) else {
+            continue;
+        };
+        let levels = &view.plan.water_levels()[..top.into()];
+        phase.items.sort_by_cached_key(|(_, entity), item| {
+            let water = waters
+                .0
+                .get(entity)
+                .and_then(|water| levels.iter().position(|&level| level == water.level));
+            let tier = tier_of(item).filter(|_| item.draw_function == view.draw_function);
+            tier.map(|tier| 2 * usize::from(tier))
+                .or(water.map(|level| 2 * level + 1))
+                .unwrap_or(usize::MAX)
+        });
+    }
+}
