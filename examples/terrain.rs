@@ -23,7 +23,7 @@ fn setup(
 ) {
     let terrain = hills::spawn(&mut commands, &mut meshes, &mut materials);
     let camera =
-        PanOrbitCamera { pitch: Some(0.6), yaw: Some(0.25), radius: Some(80.0), ..default() };
+        PanOrbitCamera { pitch: Some(0.6), yaw: Some(0.25), radius: Some(92.0), ..default() };
     commands.spawn((camera, hills::haze()));
 
     let (west_bank, east_bank) = (vec2(-15.0, 0.0), vec2(15.0, 0.0));

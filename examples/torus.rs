@@ -1,7 +1,5 @@
 //! A tube round a closed ring is a torus. It turns under one directional light and ambient light.
 
-use core::f32::consts::TAU;
-
 use bevy::prelude::*;
 use bevy_wide_path::prelude::*;
 
@@ -18,8 +16,7 @@ fn setup(
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<StandardMaterial>>,
 ) {
-    let points = (0..96).map(|step| Vec2::from_angle(TAU * step as f32 / 96.0) * 2.0);
-    let ring = WidePath::new(points).with_closed(true).with_width(1.4);
+    let ring = WidePath::circle(2.0).with_width(1.4);
     commands.spawn((
         Mesh3d(meshes.add(ring.tube().sides(48))),
         MeshMaterial3d(materials.add(Color::srgb(0.9, 0.45, 0.15))),
@@ -33,10 +30,10 @@ fn setup(
     ));
     commands.spawn((
         Camera3d::default(),
-        Transform::from_xyz(0.0, 3.0, 8.0).looking_at(Vec3::ZERO, Vec3::Y),
+        Transform::from_xyz(0.0, 6.5, 6.0).looking_at(Vec3::ZERO, Vec3::Y),
     ));
 }
 
 fn turn(mut torus: Single<&mut Transform, With<Mesh3d>>, time: Res<Time>) {
-    torus.rotation = Quat::from_rotation_y(0.5 * time.elapsed_secs()) * Quat::from_rotation_x(0.6);
+    torus.rotation = Quat::from_rotation_y(0.5 * time.elapsed_secs()) * Quat::from_rotation_x(0.3);
 }

@@ -1,15 +1,16 @@
-//! Loads `*.paths.json` files and spawns their paths.
+//! Loads and saves `*.paths.json` files, and spawns their paths.
 
 pub(crate) mod color;
 mod entry;
 mod motion;
+mod save;
 
 use bevy::{
     asset::{AssetEventSystems, AssetLoader, AssetPath, AsyncReadExt, LoadContext, io::Reader},
     platform::collections::HashSet,
     prelude::*,
 };
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, de};
 use thiserror::Error;
 
 use crate::{DrapeOn, WidePathSystems};
@@ -17,6 +18,8 @@ use entry::Entry;
 
 /// Room for some ten million points.
 const MAX_FILE_BYTES: u64 = 256 << 20;
+/// A path takes far more memory than its text need, so the size alone is no bound.
+const MAX_PATHS: usize = 250_000;
 
 pub(crate) fn plugin(app: &mut App) {
     if app.is_plugin_added::<AssetPlugin>() {
@@ -28,24 +31,47 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 /// The contents of a `*.paths.json` file. Spawn its paths with [`PathFileRoot`].
-#[derive(Asset, TypePath, Clone, Debug, Deserialize, Serialize)]
+#[derive(Asset, TypePath, Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a path file: an object with \"paths\"")]
 pub struct PathFile {
     /// Whom the data comes from.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub credit: Option<String>,
+    #[serde(deserialize_with = "read_paths")]
     paths: Vec<Entry>,
 }
 
-/// Why a path file could not be read. The asset server adds the file's name.
+fn read_paths<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Entry>, D::Error> {
+    struct Paths;
+
+    impl<'de> de::Visitor<'de> for Paths {
+        type Value = Vec<Entry>;
+
+        fn expecting(&self, formatter: &mut core::fmt::Formatter) -> core::fmt::Result {
+            formatter.write_str("a list of paths")
+        }
+
+        fn visit_seq<A: de::SeqAccess<'de>>(self, mut list: A) -> Result<Vec<Entry>, A::Error> {
+            let entries = core::iter::from_fn(|| list.next_element().transpose());
+            let paths: Vec<Entry> = entries.take(MAX_PATHS + 1).collect::<Result<_, _>>()?;
+            if paths.len() > MAX_PATHS {
+                Err(de::Error::custom(PathFileError::TooLarge))
+            } else {
+                Ok(paths)
+            }
+        }
+    }
+    deserializer.deserialize_seq(Paths)
+}
+
+/// Why a path file could not be read or written. The asset server adds the file's name.
 #[derive(Debug, Error)]
 #[non_exhaustive]
 pub enum PathFileError {
-    /// The file could not be read as UTF-8 text.
+    /// The file could not be read as UTF-8 text, or could not be written.
     #[error("{0}")]
     Io(#[from] std::io::Error),
-    /// The file is past the limit on size.
-    #[error("the file is larger than {} MiB", MAX_FILE_BYTES >> 20)]
+    /// The file is past a limit on size.
+    #[error("the file is larger than {} MiB, or has more than {MAX_PATHS} paths", MAX_FILE_BYTES >> 20)]
     TooLarge,
     /// Bad JSON, an unknown key or a wrong value.
     #[error("{cause}, near {near:?}")]
@@ -55,7 +81,7 @@ pub enum PathFileError {
         /// The text there, which shows such things as a comment or a `NaN`.
         near: String,
     },
-    /// A path whose keys disagree.
+    /// A path whose keys disagree, or that a file cannot hold.
     #[error("in paths[{index}], {cause}")]
     Path {
         /// Which path, from 0.
@@ -139,7 +165,11 @@ pub struct PathFileRoot(pub Handle<PathFile>);
 
 /// Marks the children that a reload replaces, since a game may add its own.
 #[derive(Component, Clone)]
-struct SpawnedFromFile;
+pub(crate) struct SpawnedFromFile;
+
+/// On a root whose children were just saved as this text. Loading that back need not replace them.
+#[derive(Component)]
+pub(crate) struct SavedAs(pub String);
 
 /// On a root whose children are those of this asset as it now is.
 #[derive(Component)]
@@ -148,6 +178,7 @@ struct Showing(AssetId<PathFile>);
 fn spawn_files(
     roots: Query<(Entity, &PathFileRoot, Option<&Showing>, Option<&Children>)>,
     drapes: Query<&DrapeOn>,
+    saved: Query<&SavedAs>,
     from_file: Query<(), With<SpawnedFromFile>>,
     files: Res<Assets<PathFile>>,
     mut events: MessageReader<AssetEvent<PathFile>>,
@@ -161,6 +192,12 @@ fn spawn_files(
         let is_current = showing.is_some_and(|showing| showing.0 == handle.id())
             && !reloaded.contains(&handle.id());
         let Some(file) = files.get(handle).filter(|_| !is_current) else { continue };
+        if let Ok(SavedAs(saved)) = saved.get(root) {
+            if file.to_text().is_ok_and(|text| text == *saved) {
+                continue;
+            }
+            commands.entity(root).remove::<SavedAs>();
+        }
         for &child in children.into_iter().flatten().filter(|&&child| from_file.contains(child)) {
             commands.entity(child).despawn();
         }

@@ -1,5 +1,6 @@
 //! The maths of a path. It knows glam, and nothing of the ECS or the GPU.
 
+pub(crate) mod box_tree;
 pub(crate) mod centre_line;
 pub(crate) mod fan;
 pub(crate) mod ruler;

@@ -68,6 +68,22 @@ impl Ground {
             .filter(move |(bounds, _)| bounds.cmple(limits).all())
             .map(|(_, surface)| surface)
     }
+
+    /// The height of the ground at `point`, and the normal there.
+    pub fn top_at(&self, point: Vec2) -> Option<(f32, Vec3)> {
+        self.surfaces_within(point, point)
+            .filter_map(|surface| surface.top_at(point))
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
+    /// How far along a ray it first meets the ground.
+    #[cfg(feature = "picking")]
+    pub fn cast(&self, origin: Vec3, direction: Vec3) -> Option<f32> {
+        self.surfaces
+            .iter()
+            .filter_map(|(_, surface)| surface.cast(origin, direction))
+            .min_by(f32::total_cmp)
+    }
 }
 
 type TerrainPart = (

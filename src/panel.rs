@@ -1,8 +1,12 @@
 //! The live panel.
 
 mod controls;
+mod history;
 mod list;
 mod looks;
+mod points;
+mod saving;
+mod scene;
 
 use bevy::{camera::RenderTarget, ecs::system::SystemState, prelude::*};
 use bevy_egui::{
@@ -10,10 +14,17 @@ use bevy_egui::{
     EguiPrimaryContextPass, PrimaryEguiContext, egui,
 };
 
-use crate::{WidePath, WidePathMaterial, WidePathStats, WidePathSystems};
+use crate::{
+    DrapeOn, WidePath, WidePathMaterial, WidePathStats, WidePathSystems, file::SpawnedFromFile,
+    path::SpawnOrder,
+};
 use controls::Selection;
+use history::History;
+use saving::Saver;
+use scene::{Scene, SceneEditor};
 
-/// An egui window that edits paths while the game runs.
+/// An egui window that edits paths while the game runs, and saves them. A click in the scene
+/// selects a path, whose points can then be dragged, added and deleted.
 ///
 /// It adds bevy_egui's `EguiPlugin` if the game has none, so a game that has its own must add that
 /// one first.
@@ -25,8 +36,11 @@ impl Plugin for WidePathPanelPlugin {
         if !app.is_plugin_added::<EguiPlugin>() {
             app.add_plugins(EguiPlugin::default());
         }
+        let app_assets =
+            app.get_added_plugins::<AssetPlugin>().first().map(|assets| assets.file_path.clone());
         app.register_type::<WidePathPanel>()
             .init_resource::<WidePathPanel>()
+            .insert_resource(saving::AssetFolder::of(app_assets))
             .configure_sets(PostUpdate, WidePathSystems::Animate.after(EguiPostUpdateSet::EndPass))
             .add_systems(
                 PreUpdate,
@@ -78,49 +92,132 @@ fn keep_a_context(
     }
 }
 
-type Contexts<'w, 's> = Query<'w, 's, &'static mut EguiContext, With<PrimaryEguiContext>>;
+type Contexts<'w, 's> = Query<'w, 's, (Entity, &'static mut EguiContext), With<PrimaryEguiContext>>;
+
+#[derive(Default)]
+struct Editor {
+    scale: controls::Scale,
+    history: History,
+    scene: SceneEditor,
+    saver: Saver,
+}
 
 fn show_panel(
     world: &mut World,
     contexts: &mut SystemState<Contexts>,
-    paths: &mut QueryState<Entity, With<WidePath>>,
-    mut scale: Local<controls::Scale>,
+    paths: &mut QueryState<(Entity, &SpawnOrder), With<WidePath>>,
+    mut editor: Local<Editor>,
 ) -> Result {
-    let context = contexts.get_mut(world)?.single_mut()?.get_mut().clone();
-    let mut paths: Vec<Entity> = paths.iter(world).collect();
-    // Adding a look moves an entity within the query, which must not reorder the list.
-    paths.sort_unstable_by_key(|entity| entity.index_u32());
+    let (screen, context) = contexts
+        .get_mut(world)?
+        .single_mut()
+        .map(|(screen, mut context)| (screen, context.get_mut().clone()))?;
+    let mut paths: Vec<(Entity, &SpawnOrder)> = paths.iter(world).collect();
+    paths.sort_by_key(|&(_, order)| order);
+    let paths: Vec<Entity> = paths.into_iter().map(|(entity, _)| entity).collect();
     let mut panel = world.resource::<WidePathPanel>().clone();
     panel.selected = panel.selected.filter(|entity| paths.contains(entity));
+    editor.scene.is_drawing &= panel.selected.is_some();
 
-    egui::Window::new("Wide paths").default_pos([12.0, 12.0]).resizable(false).show(
-        &context,
-        |ui| {
-            ui.spacing_mut().slider_width = 170.0;
-            let entities = panel.selected.as_ref().map_or(&paths[..], core::slice::from_ref);
-            let mut selection = Selection { world, entities };
-            if selection.entities.is_empty() {
-                ui.label("There are no paths.");
-                return;
-            }
-            scale.follow(&selection, ui);
-            controls::size(ui, &mut selection, &scale);
-            egui::ScrollArea::vertical().max_height(context.content_rect().height() - 140.0).show(
-                ui,
-                |ui| {
-                    egui::CollapsingHeader::new("Stroke")
-                        .default_open(true)
-                        .show(ui, |ui| controls::stroke(ui, &mut selection));
-                    ui.collapsing("Looks", |ui| looks::show(ui, &mut selection, &scale));
-                },
-            );
-            ui.separator();
-            list::show(ui, world, &paths, &mut panel.selected);
-            show_parts_switch(ui, world);
-        },
-    );
+    let window = egui::Window::new("Wide paths").default_pos([12.0, 12.0]).resizable(false);
+    window.show(&context, |ui| editor.show(ui, world, &paths, &mut panel.selected));
+    let Editor { scene, history, .. } = &mut *editor;
+    scene.show(Scene { world, context: &context, screen, history, selected: &mut panel.selected });
+    if !context.input(|input| input.pointer.any_down()) && !context.text_edit_focused() {
+        history.end_step();
+    }
     world.resource_mut::<WidePathPanel>().set_if_neq(panel);
     Ok(())
+}
+
+impl Editor {
+    fn show(
+        &mut self,
+        ui: &mut egui::Ui,
+        world: &mut World,
+        paths: &[Entity],
+        selected: &mut Option<Entity>,
+    ) {
+        ui.spacing_mut().slider_width = 170.0;
+        let chosen = *selected;
+        let entities = chosen.as_ref().map_or(paths, core::slice::from_ref);
+        if entities.is_empty() {
+            ui.label("There are no paths.");
+        } else {
+            let mut selection = Selection { world, entities, history: &mut self.history };
+            self.scale.follow(&selection, ui);
+            controls::size(ui, &mut selection, &self.scale);
+        }
+        ui.horizontal(|ui| {
+            self.history.show(ui, world);
+            self.show_path_buttons(ui, world, entities.first().copied(), selected);
+            self.saver.show_button(ui, world, paths, chosen);
+        });
+        self.saver.show_outcome(ui);
+        if self.scene.is_drawing {
+            ui.weak("Click to add points. Enter ends the path.");
+        }
+
+        let room = ui.ctx().content_rect().bottom() - ui.cursor().top() - 24.0;
+        egui::ScrollArea::vertical()
+            .min_scrolled_height(room)
+            .max_height(room)
+            .auto_shrink([false, true])
+            .show(ui, |ui| {
+                if !entities.is_empty() {
+                    let mut selection = Selection { world, entities, history: &mut self.history };
+                    ui.collapsing("Stroke", |ui| controls::stroke(ui, &mut selection));
+                    ui.collapsing("Looks", |ui| looks::show(ui, &mut selection, &self.scale));
+                }
+                ui.collapsing("Paths", |ui| {
+                    list::show(ui, world, paths, selected);
+                    show_parts_switch(ui, world);
+                });
+                ui.collapsing("File", |ui| self.saver.show_name(ui, world, chosen));
+            });
+    }
+
+    /// A new path is like the `model`, and joins its file and its terrain.
+    fn show_path_buttons(
+        &mut self,
+        ui: &mut egui::Ui,
+        world: &mut World,
+        model: Option<Entity>,
+        selected: &mut Option<Entity>,
+    ) {
+        let draw =
+            ui.toggle_value(&mut self.scene.is_drawing, "Draw").on_hover_text("Draw a new path");
+        if draw.clicked() && self.scene.is_drawing {
+            let model = model.and_then(|model| world.get_entity(model).ok());
+            let mut path = model
+                .and_then(|model| model.get::<WidePath>())
+                .cloned()
+                .unwrap_or_default()
+                .with_closed(false);
+            path.clear();
+            let drape = model.and_then(|model| model.get::<DrapeOn>()).copied();
+            let root = saving::root_of(world, *selected);
+            let mut entity = world.spawn_empty();
+            drape.into_iter().for_each(|drape| _ = entity.insert(drape));
+            root.into_iter().for_each(|root| _ = entity.insert((ChildOf(root), SpawnedFromFile)));
+            let entity = entity.id();
+            if let Some(mut step) = self.history.step(draw.id) {
+                step.keep::<WidePath>(world, &[entity]);
+            }
+            world.entity_mut(entity).insert(path);
+            *selected = Some(entity);
+        }
+        let delete = ui
+            .add_enabled(selected.is_some(), egui::Button::new("Delete"))
+            .on_hover_text("Delete the selected path");
+        if let Some(entity) = selected.take_if(|_| delete.clicked()) {
+            // The entity stays, so that undoing brings back all that the game had put on it.
+            if let Some(mut step) = self.history.step(delete.id) {
+                step.keep::<WidePath>(world, &[entity]);
+            }
+            world.entity_mut(entity).remove::<WidePath>();
+        }
+    }
 }
 
 fn show_parts_switch(ui: &mut egui::Ui, world: &mut World) {

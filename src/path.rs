@@ -2,6 +2,7 @@
 
 mod mesh;
 pub(crate) mod points;
+mod shapes;
 pub(crate) mod tube;
 
 use core::sync::atomic::{AtomicU64, Ordering};

@@ -26,7 +26,14 @@ pub enum Change {
     Breathe,
     /// Every point moves, over hills.
     Reroute,
+    /// A unit walks each line, which ends in an arrowhead and shortens behind it.
+    Orders,
+    /// A pointer wanders over still lines.
+    Pointing,
 }
+
+/// How much of its order a unit walks in a frame: all of it in five seconds.
+pub const ORDER_STEP: f32 = 1.0 / 300.0;
 
 /// 512 × 512 heights, for [`Change::Reroute`].
 pub static HILLS: LazyLock<PathHeightmap> = LazyLock::new(|| {
@@ -101,23 +108,29 @@ pub struct Game {
     /// The lines that changed in this frame, and those that are new in it.
     pub changed: Vec<usize>,
     pub spawned: Vec<usize>,
+    /// The whole of each order, and those that are new in this frame.
+    pub orders: Vec<[Vec2; 3]>,
+    pub reordered: Vec<usize>,
     pub moved_point: usize,
     pub frame: u32,
 }
 
 pub fn play(game: ResMut<Game>) {
-    let Game { lines, change, random, changed, spawned, moved_point, frame, .. } =
-        game.into_inner();
+    let Game {
+        lines, change, random, changed, spawned, orders, reordered, moved_point, frame, ..
+    } = game.into_inner();
     changed.clear();
     spawned.clear();
+    reordered.clear();
     *frame += 1;
     if *frame == 1 {
         spawned.extend(0..lines.len());
+        orders.extend(lines.iter().filter_map(|line| line.buffer.as_array().copied()));
         return;
     }
     let sway = if *frame % 2 == 0 { 0.05 } else { -0.05 };
     match change {
-        Change::Still => {}
+        Change::Still | Change::Pointing => {}
         Change::Churn => {
             let (start, count) = (random.usize(..lines.len().max(1)), lines.len().div_ceil(100));
             changed.extend((0..count).map(|step| (start + 100 * step) % lines.len()));
@@ -128,7 +141,7 @@ pub fn play(game: ResMut<Game>) {
     for &index in changed.iter() {
         let line = &mut lines[index];
         match change {
-            Change::Still => {}
+            Change::Still | Change::Pointing => {}
             Change::Restyle => {
                 line.width *= 1.0 + sway;
                 line.width /= if sway < 0.0 { 1.0 - sway * sway } else { 1.0 };
@@ -148,6 +161,27 @@ pub fn play(game: ResMut<Game>) {
                     last + Vec2::from_angle((random.f32() - 0.5) * 0.4).rotate(last - before),
                 );
                 line.first += 1;
+            }
+            Change::Orders => {
+                line.phase += ORDER_STEP;
+                if line.phase >= 1.0 {
+                    line.phase = 0.0;
+                    orders[index].reverse();
+                    reordered.push(index);
+                }
+                // Both legs are as long, which spares the peers any measuring.
+                let [start, bend, tip] = orders[index];
+                let (back, unit) = (
+                    (bend - tip) / 8.0,
+                    if line.phase < 0.5 {
+                        start.lerp(bend, 2.0 * line.phase)
+                    } else {
+                        bend.lerp(tip, 2.0 * line.phase - 1.0)
+                    },
+                );
+                line.buffer.clear();
+                line.buffer.extend([unit, bend].iter().take(if line.phase < 0.5 { 2 } else { 1 }));
+                line.buffer.extend([tip, tip + back + back.perp(), tip + back - back.perp(), tip]);
             }
             Change::DrawOn | Change::Breathe => line.phase = (line.phase + 0.01).fract(),
         }

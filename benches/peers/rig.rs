@@ -1,17 +1,24 @@
 //! An app for each subject, and the race between them.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use bevy::{
+    camera::NormalizedRenderTarget,
     log::LogPlugin,
+    picking::{
+        hover::HoverMap,
+        pointer::{Location, PointerId, PointerLocation},
+    },
     prelude::*,
     render::{renderer::RenderAdapterInfo, settings::RenderCreation},
+    time::TimeUpdateStrategy,
+    window::PrimaryWindow,
 };
 
 use crate::{
-    game::{Game, on_ground},
+    game::{Change, Game, on_ground},
     offscreen,
-    subjects::{Spawned, Subject},
+    subjects::{Spawned, Subject, Unit},
 };
 
 const SIZE: UVec2 = uvec2(1280, 720);
@@ -28,6 +35,7 @@ pub struct Rig {
     clock: Clock,
     pub camera: Entity,
     target: Handle<Image>,
+    has_hit: bool,
 }
 
 /// In milliseconds. The spread is half the range between the quartiles.
@@ -51,12 +59,13 @@ impl Rig {
             if clock == Clock::Cpu { offscreen::no_op_device() } else { RenderCreation::default() };
         let mut app = App::new();
         app.add_plugins(offscreen::plugins(device).disable::<LogPlugin>())
+            .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs(1) / 60))
             .insert_resource(ClearColor(Color::BLACK));
         subject.add_to(&mut app);
         offscreen::start(&mut app);
         let target = offscreen::target(&mut app, SIZE);
         let camera = app.world_mut().spawn(offscreen::camera(&target)).id();
-        Self { subject, app, clock, camera, target }
+        Self { subject, app, clock, camera, target, has_hit: false }
     }
 
     pub fn adapter_name(&self) -> String {
@@ -75,6 +84,10 @@ impl Rig {
             .world_mut()
             .entity_mut(self.camera)
             .insert((eye, Projection::from(PerspectiveProjection { far: 4.0 * height, ..lens })));
+        if game.change == Change::Pointing {
+            // Bevy casts no rays in an app without a window.
+            self.app.world_mut().spawn((PointerId::Touch(0), Window::default(), PrimaryWindow));
+        }
         self.app.insert_resource(Game {
             width_in_pixels: game.lines[0].width * pixels_per_unit,
             ..game.clone()
@@ -87,12 +100,35 @@ impl Rig {
         for entity in core::mem::take(&mut world.resource_mut::<Spawned>().0) {
             world.despawn(entity);
         }
+        let extras = world
+            .query_filtered::<Entity, Or<(With<Unit>, With<Window>)>>()
+            .iter(world)
+            .collect::<Vec<_>>();
+        extras.into_iter().for_each(|entity| _ = world.despawn(entity));
+        if world.resource::<Game>().change == Change::Pointing
+            && self.subject == Subject::WidePath
+            && !core::mem::take(&mut self.has_hit)
+        {
+            return Err("the pointer never hit a path".into());
+        }
         world.insert_resource(Game { frame: 1, ..default() });
         (0..3).try_for_each(|_| self.frame().map(drop))
     }
 
     /// Draws one frame, and returns its milliseconds.
     pub fn frame(&mut self) -> Result<f64> {
+        let world = self.app.world_mut();
+        self.has_hit |= world.resource::<HoverMap>().values().any(|hovered| !hovered.is_empty());
+        let turn = world.resource::<Game>().frame as f32;
+        for mut pointer in
+            world.query_filtered::<&mut PointerLocation, With<Window>>().iter_mut(world)
+        {
+            let position = SIZE.as_vec2() / 2.0 + Vec2::from_angle(turn) * 200.0;
+            pointer.location = Some(Location {
+                target: NormalizedRenderTarget::Image(self.target.clone().into()),
+                position,
+            });
+        }
         let start = Instant::now();
         offscreen::step(&mut self.app).map_err(|cause| format!("{:?}: {cause}", self.subject))?;
         Ok(start.elapsed().as_secs_f64() * 1e3)

@@ -34,10 +34,18 @@ impl Subject {
 
     pub fn add_to(self, app: &mut App) {
         app.init_resource::<Game>().init_resource::<Spawned>().add_systems(PreUpdate, game::play);
+        if self != Self::WidePath {
+            app.add_systems(
+                Update,
+                move_units.run_if(|game: Res<Game>| game.change == Change::Orders),
+            );
+        }
         match self {
             Self::Empty => app,
             Self::BareEntities => app.add_systems(Update, bare_entities),
-            Self::WidePath => app.add_plugins(WidePathPlugin).add_systems(Update, wide_paths),
+            Self::WidePath => app
+                .add_plugins((WidePathPlugin, WidePathPickingPlugin))
+                .add_systems(Update, (wide_paths, follow_orders).chain()),
             Self::Gizmos => app.add_systems(Update, (configure_gizmos, immediate_gizmos)),
             Self::GizmosInOneAsset => app.add_systems(Update, gizmos_in_one_asset),
             Self::GizmosInManyAssets => app.add_systems(Update, gizmos_in_many_assets),
@@ -69,6 +77,48 @@ impl Spawned {
             }
         }
     }
+}
+
+/// The index of a unit's line.
+#[derive(Component)]
+pub struct Unit(usize);
+
+/// What a game without this plugin does to walk its units.
+fn move_units(game: Res<Game>, mut units: Query<(&Unit, &mut Transform)>, mut commands: Commands) {
+    commands.spawn_batch(
+        game.spawned.iter().map(|&index| (Unit(index), Transform::default())).collect::<Vec<_>>(),
+    );
+    for (&Unit(index), mut transform) in &mut units {
+        let [at, next] = [0, 1].map(|point| on_ground(game.lines[index].points()[point]));
+        *transform = Transform::from_translation(at).looking_at(next, Vec3::Y);
+    }
+}
+
+fn follow_orders(
+    game: Res<Game>,
+    spawned: Res<Spawned>,
+    mut units: Local<Vec<Entity>>,
+    mut followers: Query<&mut FollowPath>,
+    mut paths: Query<&mut WidePath>,
+    mut commands: Commands,
+) -> Result {
+    if game.change == Change::Orders && game.frame == 1 {
+        units.clear();
+        for (index, (&path, line)) in spawned.0.iter().zip(&game.lines).enumerate() {
+            let length = paths.get(path)?.length();
+            let follower = FollowPath::new(path, length * game::ORDER_STEP * 60.0)
+                .with_distance(length * line.phase);
+            commands
+                .entity(path)
+                .insert(PathMarks::end(PathMark::Arrow { length: 1.0, width: 2.0 }));
+            units.push(commands.spawn((Unit(index), follower.with_erasing(true))).id());
+        }
+    }
+    for &index in &game.reordered {
+        paths.get_mut(spawned.0[index])?.set_points(game.orders[index]);
+        followers.get_mut(units[index])?.distance = 0.0;
+    }
+    Ok(())
 }
 
 fn bare_entities(game: Res<Game>, mut spawned: ResMut<Spawned>, mut commands: Commands) {
@@ -107,7 +157,7 @@ fn wide_paths(
         }
         return;
     }
-    for &index in &game.changed {
+    for &index in if game.change == Change::Orders { &[][..] } else { &game.changed } {
         let (line, Ok((mut path, mut transform))) =
             (&game.lines[index], paths.get_mut(spawned.0[index]))
         else {

@@ -53,5 +53,5 @@ pub fn spawn(
 }
 
 pub fn haze() -> DistanceFog {
-    DistanceFog { color: SKY, falloff: FogFalloff::Linear { start: 70.0, end: 170.0 }, ..default() }
+    DistanceFog { color: SKY, falloff: FogFalloff::Linear { start: 90.0, end: 200.0 }, ..default() }
 }

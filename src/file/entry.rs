@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::color;
 use crate::prelude::*;
@@ -67,6 +68,10 @@ pub(super) struct Entry {
     lit: Option<PathLit>,
     #[serde(skip_serializing_if = "Option::is_none")]
     see_through: Option<PathSeeThrough>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    transform: TransformEntry,
+    #[serde(default, skip_serializing_if = "is_default")]
+    hidden: bool,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -114,7 +119,101 @@ pub(super) struct ImageEntry {
     pub handle: Handle<Image>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+struct TransformEntry {
+    translation: [f32; 3],
+    rotation: [f32; 4],
+    scale: [f32; 3],
+}
+
+impl From<Transform> for TransformEntry {
+    fn from(Transform { translation, rotation, scale }: Transform) -> Self {
+        Self { translation: translation.into(), rotation: rotation.into(), scale: scale.into() }
+    }
+}
+
+impl Default for TransformEntry {
+    fn default() -> Self {
+        Transform::IDENTITY.into()
+    }
+}
+
 impl Entry {
+    /// `None` if the entity has no path. `transform` is the one to save.
+    pub fn of(entity: EntityRef, transform: Transform) -> Option<Result<Self, String>> {
+        let path: &WidePath = entity.get()?;
+        let (dashes, motion) = (entity.get::<PathDashes>(), entity.get::<PathMotion>());
+        let image = entity.get::<PathImage>().map(|PathImage { image, length, speed }| {
+            let file = image.path().ok_or("its PathImage was not loaded from a file")?.to_string();
+            Ok::<_, String>(ImageEntry {
+                file,
+                length: *length,
+                speed: *speed,
+                handle: image.clone(),
+            })
+        });
+        // JSON has no infinity, and the greatest number means the same.
+        let finite = |distance: f32| distance.clamp(f32::MIN, f32::MAX);
+        let trim = entity.get::<PathTrim>().filter(|_| motion.is_none());
+        let entry = || {
+            let entry = Self {
+                name: entity.get::<Name>().map(Name::to_string),
+                points: path.points().iter().copied().map(Point).collect(),
+                closed: path.closed,
+                width: path.width,
+                height: path.height,
+                color: path.color,
+                layer: path.layer,
+                join: path.join,
+                miter_limit: Some(finite(path.miter_limit))
+                    .filter(|&limit| limit != WidePath::default().miter_limit),
+                cap: path.cap,
+                widths: entity.get().cloned(),
+                colors: entity.get().cloned(),
+                color_change: entity.get().map(|&PathColorChange { at, color }| PathColorChange {
+                    at: finite(at),
+                    color,
+                }),
+                trim: trim.map(|trim| PathTrim::new(finite(trim.from), finite(trim.to))),
+                fade: entity.get().copied(),
+                dash: dashes.map(|dashes| dashes.pattern.clone()),
+                dash_offset: dashes.map_or(0.0, |dashes| dashes.offset),
+                dash_speed: dashes.map_or(0.0, |dashes| dashes.speed),
+                dash_fit: dashes.is_some_and(|dashes| dashes.fit),
+                chevrons: entity.get().copied(),
+                image: image.transpose()?,
+                outline: entity.get().copied(),
+                feather: entity.get().copied(),
+                min_pixels: entity.get().copied(),
+                marks: entity.get().copied(),
+                waypoints: entity.get().cloned(),
+                motion: motion.map(TryInto::try_into).transpose()?,
+                lit: entity.get().copied(),
+                see_through: entity.get().copied(),
+                transform: transform.into(),
+                hidden: entity.get() == Some(&Visibility::Hidden),
+            };
+            entry.check().and_then(|()| entry.check_numbers()).map(|()| entry)
+        };
+        Some(entry())
+    }
+
+    /// JSON writes a NaN or an infinity as `null`, which would not load.
+    fn check_numbers(&self) -> Result<(), String> {
+        fn has_null(value: &Value) -> bool {
+            match value {
+                Value::Array(values) => values.iter().any(has_null),
+                Value::Object(fields) => fields.values().any(has_null),
+                _ => value.is_null(),
+            }
+        }
+        let value = serde_json::to_value(self).map_err(|cause| cause.to_string())?;
+        let key =
+            value.as_object().and_then(|fields| fields.iter().find(|(_, value)| has_null(value)));
+        key.map_or(Ok(()), |(key, _)| Err(format!("\"{key}\" has a NaN or an infinity")))
+    }
+
     /// Finds what the file's syntax allows but no path can mean.
     pub fn check(&self) -> Result<(), String> {
         let waypoints = self.waypoints.as_ref();
@@ -131,6 +230,11 @@ impl Entry {
             ),
         ];
         let points = self.points.len();
+        if !Quat::from_array(self.transform.rotation).is_normalized() {
+            return Err(
+                "\"transform.rotation\" is not a quaternion [x, y, z, w] of length 1".into()
+            );
+        }
         match lists
             .into_iter()
             .find_map(|(key, len)| Some((key, len.filter(|&len| len != points)?)))
@@ -182,6 +286,13 @@ impl Entry {
         insert(entity, self.min_pixels);
         insert(entity, self.marks);
         insert(entity, self.lit);
+        insert(entity, self.hidden.then_some(Visibility::Hidden));
+        let TransformEntry { translation, rotation, scale } = self.transform;
+        entity.insert(Transform {
+            translation: translation.into(),
+            rotation: Quat::from_array(rotation),
+            scale: scale.into(),
+        });
         insert(entity, self.see_through);
         insert(entity, self.waypoints.clone());
         insert(entity, self.motion.map(PathMotion::from));

@@ -22,6 +22,18 @@ impl From<MotionEntry> for PathMotion {
     }
 }
 
+impl TryFrom<&PathMotion> for MotionEntry {
+    type Error = String;
+
+    fn try_from(
+        &PathMotion { kind, speed, ease, looping, .. }: &PathMotion,
+    ) -> Result<Self, String> {
+        let ease = Ease::try_from(ease.variant_name().to_owned())
+            .map_err(|_| format!("a file cannot hold the ease {ease:?}"))?;
+        Ok(Self { kind, speed, ease, looping })
+    }
+}
+
 /// One of Bevy's ease functions, by its name.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 #[serde(try_from = "String", into = "String")]

@@ -44,10 +44,16 @@ impl Ruler {
 
     /// The place at `distance`, which wraps on a closed line and stops at the ends of an open one.
     pub fn place_at(&self, line: CentreLine, distance: f64) -> Option<Place> {
-        let last = line.segment_count().checked_sub(1)?;
         let length = self.length(line);
         let distance =
             if line.closed && length > 0.0 { distance.rem_euclid(length) } else { distance };
+        self.place_within(line, distance)
+    }
+
+    /// The place at `distance`, which stops at the ends of any line.
+    #[inline]
+    pub fn place_within(&self, line: CentreLine, distance: f64) -> Option<Place> {
+        let last = line.segment_count().checked_sub(1)?;
         let segment = self.0[1..=last].partition_point(|&start| start <= distance);
         let (start, end) = (self.0[segment], self.0[segment + 1]);
         let fraction = if end > start { (distance - start) / (end - start) } else { 0.0 };

@@ -115,6 +115,46 @@ impl Surface {
         }
     }
 
+    /// The height of the highest facet at `point`, and that facet's normal.
+    pub fn top_at(&self, point: Vec2) -> Option<(f32, Vec3)> {
+        let mut near = Vec::new();
+        self.facets_near([point; 2], 0.0, &mut near);
+        let tops = near.into_iter().filter_map(|facet| {
+            let corners @ [a, b, c] = self.corners(facet);
+            let normal = (b - a).cross(c - a);
+            holds(corners, point)
+                .then(|| (a.y - normal.xz().dot(point - a.xz()) / normal.y, normal.normalize()))
+        });
+        tops.max_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
+    /// How far along a ray it first meets a facet from above.
+    #[cfg(feature = "picking")]
+    pub fn cast(&self, origin: Vec3, direction: Vec3) -> Option<f32> {
+        let slack = glam::Vec3A::splat(1e-4 * (self.max - self.min).max_element());
+        let bounds = super::box_tree::Bounds {
+            min: self.min.to_vec3a() - slack,
+            max: self.max.to_vec3a() + slack,
+        };
+        let within = bounds.crossed_by(origin.into(), direction.into())?;
+        let mut near = Vec::new();
+        self.facets_near(
+            [within.start, within.end].map(|depth| (origin + direction * depth).xz()),
+            0.0,
+            &mut near,
+        );
+        let depths = near.into_iter().filter_map(|facet| {
+            let corners @ [a, b, c] = self.corners(facet);
+            let normal = (b - a).cross(c - a);
+            let depth = normal.dot(a - origin) / normal.dot(direction);
+            (depth > 0.0
+                && normal.dot(direction) < 0.0
+                && holds(corners, (origin + direction * depth).xz()))
+            .then_some(depth)
+        });
+        depths.min_by(f32::total_cmp)
+    }
+
     /// Adds the stretches of a line that lie over the surface to `stretches`, in no order.
     pub fn stretches_under(
         &self,
@@ -203,6 +243,13 @@ impl Grid {
     fn cell(&self, column: u32, row: u32) -> usize {
         row as usize * self.cells.x as usize + column as usize
     }
+}
+
+/// Whether a facet is over `point`, give or take rounding.
+fn holds(corners: [Vec3; 3], point: Vec2) -> bool {
+    let [a, b, c] = corners.map(|corner| corner.xz() - point);
+    let areas = Vec3::new(b.perp_dot(a), c.perp_dot(b), a.perp_dot(c));
+    areas.min_element() >= -1e-4 * areas.element_sum()
 }
 
 /// Where a line enters and leaves a convex polygon that faces up.

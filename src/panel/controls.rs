@@ -9,12 +9,14 @@ use bevy::{
 };
 use bevy_egui::egui;
 
+use super::history::History;
 use crate::prelude::*;
 
 /// The paths being edited: at least one.
 pub(super) struct Selection<'a> {
     pub world: &'a mut World,
     pub entities: &'a [Entity],
+    pub history: &'a mut History,
 }
 
 impl Selection<'_> {
@@ -24,22 +26,45 @@ impl Selection<'_> {
 
     /// Shows `widget` on a copy of the first path's field. Only if the user changes it is that one
     /// field written to every path, so that nothing else is touched or marked as changed.
-    pub fn edit<C: Component<Mutability = Mutable>, T: Clone + PartialEq>(
+    pub fn edit<C: Component<Mutability = Mutable>, T: Value>(
         &mut self,
-        field: impl Fn(&mut C) -> &mut T,
+        field: fn(&mut C) -> &mut T,
+        widget: impl FnOnce(&mut T) -> egui::Response,
+    ) {
+        self.edit_if_there(move |component| Some(field(component)), widget);
+    }
+
+    /// The same for a field that may be missing, such as an entry of a list.
+    pub fn edit_if_there<C: Component<Mutability = Mutable>, T: Value>(
+        &mut self,
+        field: impl Fn(&mut C) -> Option<&mut T> + Copy + Send + Sync + 'static,
         widget: impl FnOnce(&mut T) -> egui::Response,
     ) {
         let Some(mut first) = self.world.get_mut::<C>(self.entities[0]) else { return };
-        let mut value = field(first.bypass_change_detection()).clone();
-        if widget(&mut value).changed() {
-            for &entity in self.entities {
-                if let Some(component) = self.world.get_mut::<C>(entity) {
-                    component.map_unchanged(&field).set_if_neq(value.clone());
-                }
+        let Some(mut value) = field(first.bypass_change_detection()).cloned() else { return };
+        let response = widget(&mut value);
+        if !response.changed() {
+            return;
+        }
+        if let Some(mut step) = self.history.step(response.id) {
+            step.keep_field(self.world, self.entities, field);
+        }
+        for &entity in self.entities {
+            if let Some(mut old) = self
+                .world
+                .get_mut::<C>(entity)
+                .and_then(|component| component.filter_map_unchanged(field))
+            {
+                old.set_if_neq(value.clone());
             }
         }
     }
 }
+
+/// What a control can edit.
+pub(super) trait Value: Clone + PartialEq + Send + Sync + 'static {}
+
+impl<T: Clone + PartialEq + Send + Sync + 'static> Value for T {}
 
 /// The sizes that suit the selected paths, for the ranges of sliders.
 #[derive(Default)]

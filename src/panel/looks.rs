@@ -1,11 +1,11 @@
 //! The controls of each look.
 
-use core::ops::RangeInclusive;
+use core::{any::TypeId, ops::RangeInclusive};
 
 use bevy::{ecs::component::Mutable, prelude::*, reflect::enums::Enum};
 use bevy_egui::egui;
 
-use super::controls::{Scale, Selection, choice, color_button, slider};
+use super::controls::{Scale, Selection, Value, choice, color_button, slider};
 use crate::{looks::motion::named_eases, prelude::*};
 
 pub(super) fn show(ui: &mut egui::Ui, selection: &mut Selection, scale: &Scale) {
@@ -25,18 +25,28 @@ struct Form<'a, 'w> {
 
 impl Form<'_, '_> {
     /// A switch that inserts or removes a look, with its controls below it while it is on.
-    fn look<C: Component>(
+    fn look<C: Component + Clone>(
         &mut self,
         name: &str,
         initial: impl Fn(&WidePath) -> C,
         controls: impl FnOnce(&mut Form),
     ) {
         let mut is_on = self.selection.first::<C>().is_some();
-        if self.ui.checkbox(&mut is_on, name).changed() {
+        let switch = self.ui.checkbox(&mut is_on, name);
+        if switch.changed() {
+            let Selection { world, entities, history } = self.selection;
+            if let Some(mut step) = history.step(switch.id) {
+                step.keep::<C>(world, entities);
+                if is_motion::<C>() {
+                    step.keep::<PathTrim>(world, entities);
+                }
+            }
             for &entity in self.selection.entities {
                 let Ok(mut entity) = self.selection.world.get_entity_mut(entity) else { continue };
                 match entity.get::<WidePath>().filter(|_| is_on).map(&initial) {
                     Some(look) => entity.insert_if_new(look),
+                    // A motion leaves its trim behind, which would freeze the path half drawn.
+                    None if is_motion::<C>() => entity.remove::<(C, PathTrim)>(),
                     None => entity.remove::<C>(),
                 };
             }
@@ -68,7 +78,7 @@ impl Form<'_, '_> {
     }
 
     /// Edits the entries of a list that has one for each point, and so belongs to one path.
-    fn list<C: Component<Mutability = Mutable>, T: Clone + PartialEq>(
+    fn list<C: Component<Mutability = Mutable>, T: Value>(
         &mut self,
         list: fn(&mut C) -> &mut Vec<T>,
         widget: impl Fn(&mut egui::Ui, &mut T) -> egui::Response,
@@ -89,14 +99,18 @@ impl Form<'_, '_> {
             for index in rows {
                 ui.horizontal(|ui| {
                     ui.label(format!("Point {index}"));
-                    self.selection.edit(
-                        |component: &mut C| &mut list(component)[index],
+                    self.selection.edit_if_there(
+                        move |component: &mut C| list(component).get_mut(index),
                         |value| widget(ui, value),
                     );
                 });
             }
         });
     }
+}
+
+fn is_motion<C: Component>() -> bool {
+    TypeId::of::<C>() == TypeId::of::<PathMotion>()
 }
 
 fn along(form: &mut Form, scale: &Scale) {
@@ -264,13 +278,11 @@ fn image_field(
         *image = assets.load(path.into_owned());
         response.mark_changed();
     }
-    ui.data_mut(|data| {
-        if field.has_focus() {
-            _ = data.insert_temp(draft, text)
-        } else {
-            data.remove::<String>(draft)
-        }
-    });
+    if field.has_focus() {
+        ui.data_mut(|data| data.insert_temp(draft, text));
+    } else {
+        ui.data_mut(|data| data.remove::<String>(draft));
+    }
     response
 }
 

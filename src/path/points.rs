@@ -11,7 +11,7 @@ use std::{collections::VecDeque, sync::OnceLock};
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::{ruler::Ruler, strip::PIECE_SEGMENTS};
+use crate::geometry::{box_tree::BoxTree, ruler::Ruler, strip::PIECE_SEGMENTS};
 
 /// A point of a path. A [`Vec2`] is `(x, z)` on the ground; a [`Vec3`] keeps its `y`.
 pub trait PathPoint {
@@ -76,6 +76,7 @@ pub(crate) struct PathPoints {
     edited: VecDeque<Revision>,
     unedited: Revision,
     ruler: OnceLock<Ruler>,
+    boxes: OnceLock<Box<BoxTree>>,
 }
 
 const PIECE: u64 = PIECE_SEGMENTS as u64;
@@ -133,6 +134,10 @@ impl PathPoints {
         self.ruler.get_or_init(|| Ruler::new(self.as_slice()))
     }
 
+    pub fn boxes(&self) -> &BoxTree {
+        self.boxes.get_or_init(|| Box::new(BoxTree::new(self.as_slice())))
+    }
+
     pub fn revision(&self) -> Revision {
         self.latest
     }
@@ -163,6 +168,7 @@ impl PathPoints {
     fn touch(&mut self, index: usize) {
         self.latest = Revision::next();
         self.ruler.take();
+        self.boxes.take();
         // A piece reads one point before its own and one after the end of its last segment.
         let place = self.first_piece_gap() + index;
         let (first, last) =
@@ -177,6 +183,7 @@ impl PathPoints {
     fn touch_all(&mut self) {
         self.latest = Revision::next();
         self.ruler.take();
+        self.boxes.take();
         self.dropped = 0;
         self.edited.clear();
         self.unedited = self.latest;

@@ -137,7 +137,7 @@ impl Store {
     /// The same for a trim, which leaves every view's plan as it is.
     #[inline]
     fn slide_trim(&mut self, entity: Entity, trim: PathTrim) -> bool {
-        let track = self.rows.get(entity).and_then(|row| self.tracks[row as usize]);
+        let track = self.rows.get(entity).and_then(|row| self.tracks[row as usize].as_ref());
         track.is_some_and(|track| track.slide(trim, &mut self.tables))
     }
 

@@ -82,11 +82,61 @@ fn an_error_names_the_file_the_place_and_the_cause() {
 }
 
 #[test]
+fn a_file_loads_alike_however_it_was_saved() {
+    let clean = r##"{"paths": [
+{"points": [[1, 2]], "color": "#ffaa0088"}]}"##;
+    let text_of = |text: &str| text.parse::<PathFile>().unwrap().to_text().unwrap();
+    let colours = ["#FFAA0088", "#fA08", "ffaa0088", " #fa08 "]
+        .map(|colour| clean.replace("#ffaa0088", colour));
+    for variant in
+        colours.into_iter().chain([format!("\u{feff}{clean}"), clean.replace('\n', "\r\n")])
+    {
+        assert_eq!(text_of(&variant), text_of(clean), "{variant}");
+    }
+}
+
+#[test]
+fn a_truncated_deep_or_huge_file_is_refused() {
+    let whole = include_str!("../../assets/gallery.paths.json").trim_end();
+    for length in (0..whole.len()).step_by(41) {
+        let error = whole[..length].parse::<PathFile>().unwrap_err().to_string();
+        assert!(error.contains("line"), "{error}");
+    }
+    let hostile = [
+        (format!(r#"{{"paths": [{{"points": {}"#, "[".repeat(1_000_000)), "invalid type: sequence"),
+        (
+            format!(r#"{{"paths": [{{"marks": {}"#, r#"{"end":"#.repeat(1_000_000)),
+            "unknown variant",
+        ),
+        (
+            format!(r#"{{"paths": [{}"#, r#"{"points":[]},"#.repeat(2_000_000)),
+            "more than 250000 paths",
+        ),
+    ];
+    for (text, cause) in hostile {
+        let error = text.parse::<PathFile>().unwrap_err().to_string();
+        assert!(error.contains(cause) && error.len() < 300, "{error}");
+    }
+
+    let (mut app, folder) = open(r#"{"paths": [{"points": []}]}"#);
+    wait_for(&mut app, |world| paths(world).pop());
+    fs::File::options()
+        .write(true)
+        .open(folder.path().join(NAME))
+        .unwrap()
+        .set_len(1 << 36)
+        .unwrap();
+    assert!(wait_for(&mut app, failure).contains("larger than 256 MiB"));
+    assert_eq!(paths(app.world_mut()).len(), 1);
+}
+
+#[test]
 fn each_look_has_its_key() {
     let (mut app, _folder) = open(
         r##"{"paths": [{"points": [[0, 0]], "name": "a", "trim": [1, 2], "fade": {"end": 1}, "dash": [1], "dash_speed": 2, "widths": [3],
         "colors": [[2, 0, 0, 1]], "color_change": {"at": 1, "color": "#00f"}, "chevrons": {"spacing": 3}, "outline": {"width": 2},
-        "feather": 1, "min_pixels": 4, "marks": {"end": {"dot": {"radius": 1}}}, "waypoints": {"radius": 2}},
+        "feather": 1, "min_pixels": 4, "marks": {"end": {"dot": {"radius": 1}}}, "waypoints": {"radius": 2},
+        "lit": {}, "see_through": 0.25, "hidden": true, "transform": {"translation": [1, 2, 3]}},
         {"points": [], "motion": {"kind": "erase", "speed": 2, "ease": "CubicIn"}}]}"##,
     );
     let entity = wait_for(&mut app, |world| {
@@ -108,6 +158,10 @@ fn each_look_has_its_key() {
     assert_has(path, PathChevrons { spacing: 3.0, ..default() });
     assert_has(path, PathOutline::new(2.0, Color::BLACK));
     assert_has(path, PathFeather(1.0));
+    assert_has(path, PathLit::default());
+    assert_has(path, PathSeeThrough(0.25));
+    assert_has(path, Visibility::Hidden);
+    assert_has(path, Transform::from_xyz(1.0, 2.0, 3.0));
     assert_has(path, PathMinPixels(4.0));
     assert_has(path, PathMarks::end(PathMark::DOT));
     assert_has(path, PathWaypoints { radius: 2.0, ..default() });

@@ -184,6 +184,19 @@ fn widths_give_the_union_of_discs_even_on_short_segments() {
 }
 
 #[test]
+fn straight_dashes_keep_their_gaps_where_widths_vary_over_short_segments() {
+    let mut canvas = Canvas::new();
+    let points: Vec<Vec2> = (-32..=32).map(|step| Vec2::X * step as f32 / 4.0).collect();
+    let widths = PathWidths(points.iter().map(|point| 1.0 + point.x / 40.0).collect());
+    canvas.spawn((red(&points, 4.0).with_cap(PathCap::Butt), widths, PathDashes::new([2.0, 2.0])));
+    canvas.expect(|at| {
+        one_coat_if(
+            at.x.abs() < 8.0 && at.x.rem_euclid(4.0) < 2.0 && at.y.abs() < 2.0 + at.x / 20.0,
+        )
+    });
+}
+
+#[test]
 fn outlines_merge_at_sharp_corners_and_junctions() {
     let mut canvas = Canvas::new();
     for line in [&ZIGZAG[..], &CORNER] {

@@ -3,20 +3,32 @@
 mod batching;
 mod cameras;
 mod canvas;
+mod endurance;
 mod faults;
 mod files;
 mod hills;
 mod light;
 mod looks;
+mod manual;
+mod measuring;
 mod mesh;
 mod motion;
 #[path = "../../examples/shared/offscreen.rs"]
 mod offscreen;
 #[cfg(feature = "egui")]
 mod panel;
+#[cfg(feature = "picking")]
+mod picking;
+mod saving;
 mod scene;
 mod shapes;
 mod slopes;
 mod strokes;
 mod terrain;
 mod tube;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Config::default() }
+}

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use bevy_wide_path::prelude::*;
-use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
+use proptest::{collection::vec, prelude::*};
 
 use crate::shapes::*;
 
@@ -17,7 +17,7 @@ fn point() -> impl Strategy<Value = Vec2> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..default() })]
+    #![proptest_config(crate::seeded(256))]
 
     #[test]
     fn it_covers_all_within_half_the_width_and_faces_up(points in vec(point(), 1..140), width in 0.1_f32..5.0, closed: bool, probes in vec((-9.0_f32..9.0, -9.0_f32..9.0), 40)) {

@@ -1,8 +1,12 @@
 //! The panel, driven through egui's input.
 
 use bevy::{prelude::*, window::PrimaryWindow};
-use bevy_egui::{EguiInput, EguiPlugin, EguiPreUpdateSet, PrimaryEguiContext, egui};
-use bevy_wide_path::prelude::*;
+use bevy_egui::{
+    EguiContext, EguiFullOutput, EguiInput, EguiPlugin, EguiPostUpdateSet, EguiPreUpdateSet,
+    PrimaryEguiContext,
+    egui::{self, PointerButton::Primary},
+};
+use bevy_wide_path::{WidePathPanel, prelude::*};
 
 use crate::{canvas::*, offscreen, shapes::*};
 
@@ -11,6 +15,21 @@ struct Pointer(Vec<egui::Event>);
 
 fn feed_pointer(mut pointer: ResMut<Pointer>, mut input: Single<&mut EguiInput>) {
     input.events.append(&mut pointer.0);
+}
+
+#[derive(Resource, Default)]
+struct Texts(Vec<(String, egui::Pos2)>);
+
+fn read_texts(output: Single<&EguiFullOutput>, mut texts: ResMut<Texts>) {
+    let shapes = output.0.iter().flat_map(|output| &output.shapes);
+    texts.0 = shapes
+        .filter_map(|clipped| match &clipped.shape {
+            egui::Shape::Text(text) => {
+                Some((text.galley.text().into(), text.visual_bounding_rect().center()))
+            }
+            _ => None,
+        })
+        .collect();
 }
 
 fn with_panel(has_own_egui: bool) -> (Canvas, Entity) {
@@ -22,26 +41,202 @@ fn with_panel(has_own_egui: bool) -> (Canvas, Entity) {
             feed_pointer.after(EguiPreUpdateSet::ProcessInput).before(EguiPreUpdateSet::BeginPass);
         app.add_plugins(WidePathPanelPlugin)
             .init_resource::<Pointer>()
+            .init_resource::<Texts>()
+            .add_systems(
+                PostUpdate,
+                read_texts
+                    .after(EguiPostUpdateSet::EndPass)
+                    .before(EguiPostUpdateSet::ProcessOutput),
+            )
             .add_systems(PreUpdate, feed);
     });
-    canvas.target = offscreen::target(&mut canvas.app, uvec2(800, 600));
+    canvas.target = offscreen::target(&mut canvas.app, uvec2(1400, 900));
     canvas.set_camera(offscreen::camera(&canvas.target));
+    canvas
+        .entity(canvas.camera)
+        .get_mut::<EguiContext>()
+        .unwrap()
+        .get_mut()
+        .all_styles_mut(|style| style.animation_time = 0.0);
     let path = canvas.spawn(WidePath::new(ZIGZAG).with_color(Color::oklch(0.7, 0.1, 20.0)));
     offscreen::settle(&mut canvas.app).unwrap();
     (canvas, path)
 }
 
-fn click(canvas: &mut Canvas, pos: egui::Pos2) {
-    let button = |pressed| egui::Event::PointerButton {
-        pos,
-        button: egui::PointerButton::Primary,
-        pressed,
-        modifiers: default(),
-    };
-    for event in [egui::Event::PointerMoved(pos), button(true), button(false)] {
+fn feed(canvas: &mut Canvas, events: impl IntoIterator<Item = egui::Event>) {
+    for event in events {
         canvas.app.world_mut().resource_mut::<Pointer>().0.push(event);
         canvas.step();
+        canvas.step();
     }
+}
+
+fn button(pos: egui::Pos2, button: egui::PointerButton, pressed: bool) -> egui::Event {
+    egui::Event::PointerButton { pos, button, pressed, modifiers: default() }
+}
+
+fn click_with(canvas: &mut Canvas, pos: egui::Pos2, which: egui::PointerButton) {
+    feed(
+        canvas,
+        [egui::Event::PointerMoved(pos), button(pos, which, true), button(pos, which, false)],
+    );
+}
+
+fn click(canvas: &mut Canvas, pos: egui::Pos2) {
+    click_with(canvas, pos, Primary);
+}
+
+/// Returns whether egui told the game's camera and picking to keep still throughout.
+fn drag(canvas: &mut Canvas, from: egui::Pos2, to: egui::Pos2) -> bool {
+    feed(canvas, [egui::Event::PointerMoved(from)]);
+    let steps = [
+        button(from, Primary, true),
+        egui::Event::PointerMoved(from.lerp(to, 0.5)),
+        egui::Event::PointerMoved(to),
+    ];
+    let is_held = steps.map(|step| {
+        feed(canvas, [step]);
+        canvas
+            .entity(canvas.camera)
+            .get_mut::<EguiContext>()
+            .unwrap()
+            .get_mut()
+            .egui_wants_pointer_input()
+    });
+    feed(canvas, [button(to, Primary, false)]);
+    is_held == [true; 3]
+}
+
+/// Every text in the panel, with its middle.
+fn texts(canvas: &mut Canvas) -> Vec<(String, egui::Pos2)> {
+    offscreen::settle(&mut canvas.app).unwrap();
+    canvas.app.world().resource::<Texts>().0.clone()
+}
+
+fn press(canvas: &mut Canvas, label: &str) {
+    let (_, at) = texts(canvas)
+        .into_iter()
+        .find(|(text, _)| text == label)
+        .unwrap_or_else(|| panic!("no {label}"));
+    click(canvas, at);
+}
+
+fn on_screen(canvas: &mut Canvas, point: Vec2) -> egui::Pos2 {
+    let camera = canvas.entity(canvas.camera);
+    let at = camera
+        .get::<Camera>()
+        .unwrap()
+        .world_to_viewport(camera.get().unwrap(), point.extend(0.0).xzy());
+    at.unwrap().to_array().into()
+}
+
+#[test]
+fn points_are_dragged_added_and_deleted_with_their_lists_and_all_is_undone_and_redone() {
+    let (mut canvas, path) = with_panel(false);
+    canvas.entity(path).insert((WidePath::new(CORNER), PathWidths(vec![1.0, 2.0, 3.0])));
+    let state = |canvas: &mut Canvas| {
+        let points =
+            canvas.path(path).points().iter().map(|point| point.xz().round()).collect::<Vec<_>>();
+        (points, canvas.entity(path).get::<PathWidths>().unwrap().0.clone())
+    };
+    let [start, corner, middle, moved, pulled] =
+        [CORNER[0], CORNER[1], vec2(2.0, 1.0), vec2(2.0, -5.0), vec2(6.0, 1.0)]
+            .map(|point| on_screen(&mut canvas, point));
+    let mut states = vec![state(&mut canvas)];
+    click(&mut canvas, corner);
+    assert_eq!(canvas.app.world().resource::<WidePathPanel>().selected, Some(path));
+    assert!(drag(&mut canvas, middle, pulled));
+    states.push(state(&mut canvas));
+    assert!(drag(&mut canvas, corner, moved));
+    states.push(state(&mut canvas));
+    click_with(&mut canvas, start, egui::PointerButton::Secondary);
+    states.push(state(&mut canvas));
+    assert_eq!(states[3], (vec![vec2(2.0, -5.0), vec2(6.0, 1.0), CORNER[2]], vec![2.0, 2.5, 3.0]));
+
+    // What the game changes meanwhile is not the editor's to undo.
+    canvas.path(path).height = 0.5;
+    for (label, index) in
+        [("Undo", 2), ("Undo", 1), ("Undo", 0), ("Redo", 1), ("Redo", 2), ("Redo", 3)]
+    {
+        press(&mut canvas, label);
+        assert_eq!((state(&mut canvas), canvas.path(path).height), (states[index].clone(), 0.5));
+    }
+}
+
+#[test]
+fn a_drag_from_its_background_is_the_panels_and_one_in_the_scene_is_the_games() {
+    let (mut canvas, _) = with_panel(false);
+    assert!(!drag(&mut canvas, egui::pos2(600.0, 100.0), egui::pos2(700.0, 500.0)));
+    assert!(drag(&mut canvas, egui::pos2(200.0, 170.0), egui::pos2(600.0, 400.0)));
+}
+
+#[test]
+fn each_look_is_switched_on_and_off_and_undone() {
+    let (mut canvas, path) = with_panel(false);
+    press(&mut canvas, "Looks");
+    let count = |canvas: &mut Canvas| canvas.entity(path).archetype().component_count();
+    let bare = count(&mut canvas);
+    for look in [
+        "Trim",
+        "Fade",
+        "Motion",
+        "Colour change",
+        "Width per point",
+        "Colour per point",
+        "Dashes",
+        "Chevrons",
+        "Image",
+        "Outline",
+        "Feather",
+        "Least width on screen",
+        "Marks",
+        "Waypoints",
+        "Lit",
+        "Seen through things",
+    ] {
+        for (label, is_on) in [(look, true), (look, false), ("Undo", true), ("Undo", false)] {
+            press(&mut canvas, label);
+            assert_eq!(count(&mut canvas) > bare, is_on, "{look} after {label}");
+        }
+    }
+    press(&mut canvas, "Feather");
+    let (_, label) = texts(&mut canvas).into_iter().find(|(text, _)| text == "Distance").unwrap();
+    drag(&mut canvas, egui::pos2(100.0, label.y), egui::pos2(400.0, label.y));
+    assert_eq!(canvas.entity(path).get(), Some(&PathFeather(1.0)));
+}
+
+#[test]
+fn a_drawn_path_is_saved_and_no_other_work_is_lost() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("mine.paths.json");
+    let (mut canvas, path) = with_panel(false);
+    canvas.entity(path).despawn();
+    press(&mut canvas, "Draw");
+    for point in CORNER.map(|point| on_screen(&mut canvas, point)) {
+        click(&mut canvas, point);
+    }
+    press(&mut canvas, "File");
+    press(&mut canvas, "saved.paths.json");
+    feed(&mut canvas, [egui::Event::Text(file.display().to_string())]);
+    let mut save = || {
+        press(&mut canvas, "Save");
+        texts(&mut canvas).into_iter().map(|(text, _)| text).collect::<String>()
+    };
+
+    std::fs::create_dir(&file).unwrap();
+    assert!(save().contains("is not saved"));
+    std::fs::remove_dir(&file).unwrap();
+    std::fs::write(&file, "notes").unwrap();
+    assert!(save().contains("Save again to replace it"));
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), "notes");
+    assert!(save().contains("Saved 1 path"));
+    let saved: serde_json::Value = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
+    let points: Vec<[f32; 2]> =
+        serde_json::from_value(saved["paths"][0]["points"].clone()).unwrap();
+    assert_eq!(
+        points.into_iter().map(|point| Vec2::from(point).round()).collect::<Vec<_>>(),
+        CORNER
+    );
 }
 
 #[test]

@@ -282,7 +282,9 @@ fn joint_corner(path: Path, index: u32, corner: vec3<f32>) -> PathVaryings {
     // Where widths vary over short segments, a disc can stand out on every side.
     let shortest = min(here.distance - before.distance, after.distance - here.distance);
     let may_bulge = has(path.flags, at::LOOK_WIDTHS) && shortest < point.half_width + path.outline;
-    let is_whole = is_round && (may_bulge || tables::show_parts.x != 0u);
+    // But a whole disc would spill past a straight cut nearby.
+    let is_cut_straight = has(path.flags, at::LOOK_BUTT_CAP) && has(path.flags, at::LOOK_TRIMMED | at::LOOK_DASHES);
+    let is_whole = is_round && ((may_bulge && !is_cut_straight) || tables::show_parts.x != 0u);
 #ifdef PATH_DRAPED
     let radius = (point.half_width + path.outline) * select(length(vec2(1.0, spread)), 1.0, is_round);
     return draped_disc(out, path, placing, radius, point.half_width, corner.xy, select(out.more, vec4(0.0), is_whole));

@@ -76,7 +76,7 @@ impl Drape {
         Setting { ground, world_from_points: placing, scale }: Setting,
         tables: &mut Tables,
     ) -> Result<(), Fault> {
-        let has_line = f32::from(source.path.width > 0.0);
+        let has_line = f32::from(looks.has_line);
         let reaches =
             [has_line * looks.quad_reach, has_line * looks.joint_reach, looks.waypoint_reach];
         let inputs = Inputs {

@@ -26,13 +26,15 @@ pub(in crate::render) struct Looks {
     pub min_pixels: f32,
     /// Where the trim starts and ends, then the same less arrowheads.
     pub stretch: [f32; 4],
-    /// Whether the line shows in part, and nothing else depends on which part.
-    pub is_bare_stretch: bool,
+    /// Whether the line shows, but only in part.
+    pub is_trimmed: bool,
     pub has_line: bool,
     pub has_waypoints: bool,
     pub is_lone_point: bool,
     /// Whether it has a mark at its start and at its end.
     pub marks: [bool; 2],
+    /// The same, counting marks that have no size just now.
+    pub wants_marks: [bool; 2],
     pub mark_centres: [Vec3; 2],
     /// The least and the greatest alpha of its parts.
     pub alphas: (f32, f32),
@@ -210,9 +212,10 @@ impl Encoder<'_, '_, '_> {
         }
 
         self.looks.stretch = [ends[0], ends[1], shaft[0], shaft[1]];
-        self.looks.is_bare_stretch = shaft != [0.0, length] && source.marks.is_none();
+        self.looks.wants_marks = marks.map(|mark| mark.is_some());
         self.flag(LOOK_TRIMMED, shaft != [0.0, length]);
         self.looks.has_line = shaft[1] - shaft[0] > 1e-5 * (ends[1] - ends[0]) || length == 0.0;
+        self.looks.is_trimmed = self.looks.has_line && shaft != [0.0, length];
         Ok(())
     }
 

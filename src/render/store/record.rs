@@ -74,12 +74,15 @@ pub(super) struct Track {
     row: u32,
     length: f32,
     is_closed: bool,
+    /// See [`Looks::stretch`].
+    stretch: [f32; 4],
+    marks: [bool; 2],
 }
 
 impl Track {
-    /// Returns whether that was enough, which it is while a part of the path shows.
+    /// Returns whether that was enough. It is while a part of the line shows and no mark changes.
     #[inline]
-    pub fn slide(self, trim: PathTrim, tables: &mut Tables) -> bool {
+    pub fn slide(&self, trim: PathTrim, tables: &mut Tables) -> bool {
         let part = trim
             .fitted(self.length, self.is_closed)
             .filter(|part| part.to - part.from < self.length);
@@ -87,7 +90,18 @@ impl Track {
         else {
             return false;
         };
-        tables.stretches.edit(self.row)[0] = float_texel([from, to, from, to]);
+        let [old_from, old_to, shaft_from, shaft_to] = self.stretch;
+        let stretch = match self.marks {
+            [false, false] => [from, to, from, to],
+            [false, true] if to == old_to && (old_from..shaft_to).contains(&from) => {
+                [from, to, from, shaft_to]
+            }
+            [true, false] if from == old_from && shaft_from < to && to <= old_to => {
+                [from, to, shaft_from, to]
+            }
+            _ => return false,
+        };
+        tables.stretches.edit(self.row)[0] = float_texel(stretch);
         true
     }
 }
@@ -198,14 +212,16 @@ impl Record {
         }
     }
 
-    /// `None` if more than the stretch depends on the path's trim.
+    /// `None` unless its line shows, in part.
     pub(super) fn track(&self) -> Option<Track> {
         let styled =
-            self.styled.as_ref().filter(|styled| self.is_shown && styled.looks.is_bare_stretch)?;
+            self.styled.as_ref().filter(|styled| self.is_shown && styled.looks.is_trimmed)?;
         Some(Track {
             row: styled.row,
             length: self.pieces.length as f32,
             is_closed: self.is_closed,
+            stretch: styled.looks.stretch,
+            marks: styled.looks.wants_marks,
         })
     }
 
