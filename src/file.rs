@@ -198,7 +198,10 @@ fn spawn_files(
             }
             commands.entity(root).remove::<SavedAs>();
         }
-        for &child in children.into_iter().flatten().filter(|&&child| from_file.contains(child)) {
+        // Bevy looks for a child from the end of the list, so the other way would be quadratic.
+        for &child in
+            children.into_iter().flatten().rev().filter(|&&child| from_file.contains(child))
+        {
             commands.entity(child).despawn();
         }
         for entry in &file.paths {

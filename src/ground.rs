@@ -95,7 +95,7 @@ type TerrainPart = (
 );
 
 pub(crate) fn follow_terrains(
-    mut grounds: Query<(Entity, &mut Ground)>,
+    mut grounds: Query<(Entity, &mut Ground, Has<DrapedPaths>)>,
     parts: Query<TerrainPart>,
     meshes: Option<Res<Assets<Mesh>>>,
     mut mesh_events: Option<MessageReader<AssetEvent<Mesh>>>,
@@ -110,7 +110,7 @@ pub(crate) fn follow_terrains(
         })
         .collect();
 
-    for (root, mut ground) in &mut grounds {
+    for (root, mut ground, is_in_use) in &mut grounds {
         let old = core::mem::take(&mut ground.bypass_change_detection().chunks);
         let mut old: HashMap<Entity, Chunk> =
             old.into_iter().map(|chunk| (chunk.entity, chunk)).collect();
@@ -132,9 +132,15 @@ pub(crate) fn follow_terrains(
                 }
             };
             let placing = transform.map_or(Affine3A::IDENTITY, GlobalTransform::affine);
-            let kept = old
-                .remove(&entity)
-                .filter(|old| (old.mesh, old.placing) == (mesh, placing) && !is_edited);
+            let before = old.remove(&entity);
+            let was_known = before.is_some();
+            let kept =
+                before.filter(|old| (old.mesh, old.placing) == (mesh, placing) && !is_edited);
+            // With no path on it, a part that changes is forgotten until one comes.
+            if kept.is_none() && !is_in_use {
+                has_changed |= was_known;
+                continue;
+            }
             chunks.push(kept.unwrap_or_else(|| {
                 has_changed = true;
                 let asset = mesh.and_then(|mesh| meshes.as_ref()?.get(mesh));

@@ -205,7 +205,13 @@ impl<'a> PathMeasure<'a> {
 
     /// How far above its terrain the path lies.
     pub(crate) fn lift(&self) -> f32 {
-        self.path.height * self.placing.y_axis.length()
+        self.path.lift(self.placing.y_axis)
+    }
+
+    /// How far along a ray it meets the terrain, at the path's height above it.
+    #[cfg(feature = "picking")]
+    pub(crate) fn terrain_depth(&self, ray: Ray3d) -> Option<f32> {
+        self.ground?.cast(ray.origin - Vec3::Y * self.lift(), *ray.direction)
     }
 
     #[inline]

@@ -121,6 +121,7 @@ fn show_panel(
 
     let window = egui::Window::new("Wide paths").default_pos([12.0, 12.0]).resizable(false);
     window.show(&context, |ui| editor.show(ui, world, &paths, &mut panel.selected));
+    editor.heed_keys(&context, world, &paths, panel.selected);
     let Editor { scene, history, .. } = &mut *editor;
     scene.show(Scene { world, context: &context, screen, history, selected: &mut panel.selected });
     if !context.input(|input| input.pointer.any_down()) && !context.text_edit_focused() {
@@ -131,6 +132,31 @@ fn show_panel(
 }
 
 impl Editor {
+    fn heed_keys(
+        &mut self,
+        context: &egui::Context,
+        world: &mut World,
+        paths: &[Entity],
+        selected: Option<Entity>,
+    ) {
+        use egui::{Key, Modifiers};
+        let pressed = |more, key| {
+            context.input_mut(|input| input.consume_key(Modifiers::COMMAND | more, key))
+        };
+        if pressed(Modifiers::NONE, Key::S) {
+            self.saver.save(world, paths, selected);
+        }
+        // A text field has an undo of its own.
+        if context.text_edit_focused() {
+            return;
+        }
+        if pressed(Modifiers::SHIFT, Key::Z) || pressed(Modifiers::NONE, Key::Y) {
+            self.history.redo(world);
+        } else if pressed(Modifiers::NONE, Key::Z) {
+            self.history.undo(world);
+        }
+    }
+
     fn show(
         &mut self,
         ui: &mut egui::Ui,
@@ -151,7 +177,9 @@ impl Editor {
         ui.horizontal(|ui| {
             self.history.show(ui, world);
             self.show_path_buttons(ui, world, entities.first().copied(), selected);
-            self.saver.show_button(ui, world, paths, chosen);
+            if ui.button("Save").on_hover_text("Ctrl+S").clicked() {
+                self.saver.save(world, paths, chosen);
+            }
         });
         self.saver.show_outcome(ui);
         if self.scene.is_drawing {

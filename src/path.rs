@@ -194,8 +194,14 @@ impl WidePath {
         self.points.ruler().length(self.line()) as f32
     }
 
-    /// Whether there is anything to make a mesh of.
-    fn has_shape(&self) -> bool {
+    /// How far above a terrain it lies, where the world's image of its Y axis is `up`.
+    #[inline]
+    pub(crate) fn lift(&self, up: Vec3A) -> f32 {
+        self.height * up.length()
+    }
+
+    /// Whether its points, width and height make a stroke at all.
+    pub(crate) fn has_shape(&self) -> bool {
         self.width > 0.0
             && !self.points().is_empty()
             && (self.width + self.height + self.length()).is_finite()

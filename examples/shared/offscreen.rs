@@ -7,6 +7,7 @@ use std::{
 
 use bevy::{
     app::PluginGroupBuilder,
+    asset::UnapprovedPathMode,
     camera::RenderTarget,
     core_pipeline::tonemapping::{DebandDither, Tonemapping},
     prelude::*,
@@ -37,6 +38,7 @@ pub fn plugins(render_creation: RenderCreation) -> PluginGroupBuilder {
             ..default()
         })
         .set(RenderPlugin { render_creation, synchronous_pipeline_compilation: true, ..default() })
+        .set(AssetPlugin { unapproved_path_mode: UnapprovedPathMode::Deny, ..default() })
         .disable::<WinitPlugin>()
         .disable::<PipelinedRenderingPlugin>()
 }

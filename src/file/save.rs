@@ -51,7 +51,7 @@ impl PathFile {
         }
     }
 
-    /// Writes the file to disk, all at once.
+    /// Writes the file to disk, all at once, and makes its folder if need be.
     ///
     /// # Errors
     /// If it cannot be written whole. Any file that was there is then left as it was.
@@ -67,6 +67,7 @@ impl PathFile {
             return Err(Error::new(ErrorKind::PermissionDenied, "the file is read-only").into());
         }
         let folder = path.parent().unwrap_or(&path);
+        std::fs::create_dir_all(folder)?;
         let mut draft =
             tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
         draft.write_all(text.as_bytes())?;

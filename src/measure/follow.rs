@@ -27,7 +27,7 @@ pub struct FollowPath {
     pub speed: f32,
     /// How far along the path the follower is. Set it to skip. Default: 0.
     pub distance: f32,
-    /// Whether the path's [`PathTrim`] starts at the follower, so that it shortens behind it.
+    /// Whether it sets the path's [`PathTrim`] to what lies ahead, so that the path shortens behind it.
     /// Default: `false`.
     pub erasing: bool,
 }
@@ -83,19 +83,20 @@ pub(crate) fn advance_followers(
             if path.closed { spot.distance } else { wanted.clamp(0.0, length) },
             if is_backward { 0.0 } else { length },
         );
-        // A new order of no length arrives too.
-        if !path.closed && distance == goal && (follower.distance != goal || follower.is_changed())
-        {
+        let is_new_dot = length == 0.0 && follower.is_changed();
+        if !path.closed && distance == goal && (follower.distance != goal || is_new_dot) {
             commands.trigger(PathArrival { entity, path: follower.path });
         }
         follower.reborrow().map_unchanged(|follower| &mut follower.distance).set_if_neq(distance);
-        match trim {
-            _ if !follower.erasing => {}
-            Some(trim) => _ = trim.map_unchanged(|trim| &mut trim.from).set_if_neq(distance),
-            None => {
-                _ = commands
-                    .entity(follower.path)
-                    .try_insert(PathTrim { from: distance, ..default() })
+        if follower.erasing {
+            let ahead = match is_backward {
+                true => PathTrim::new(0.0, distance),
+                false if path.closed => PathTrim::new(distance, length),
+                false => PathTrim::new(distance, f32::MAX),
+            };
+            match trim {
+                Some(mut trim) => _ = trim.set_if_neq(ahead),
+                None => _ = commands.entity(follower.path).try_insert(ahead),
             }
         }
 

@@ -36,34 +36,32 @@ impl History {
         self.editing = None;
     }
 
-    /// Shows the two buttons, and heeds their keys.
     pub fn show(&mut self, ui: &mut egui::Ui, world: &mut World) {
-        use egui::{Key, Modifiers};
-        let pressed = |ui: &egui::Ui, modifiers, key| {
-            !ui.ctx().text_edit_focused() && ui.input_mut(|input| input.consume_key(modifiers, key))
+        let mut is_clicked = |is_enabled, label, keys| {
+            ui.add_enabled(is_enabled, egui::Button::new(label)).on_hover_text(keys).clicked()
         };
-        let redo_key = pressed(ui, Modifiers::COMMAND | Modifiers::SHIFT, Key::Z)
-            || pressed(ui, Modifiers::COMMAND, Key::Y);
-        let undo = ui
-            .add_enabled(!self.done.is_empty(), egui::Button::new("Undo"))
-            .on_hover_text("Ctrl+Z");
-        if (undo.clicked() || pressed(ui, Modifiers::COMMAND, Key::Z))
-            && let Some(mut step) = self.done.pop_back()
-        {
+        if is_clicked(!self.done.is_empty(), "Undo", "Ctrl+Z") {
+            self.undo(world);
+        }
+        if is_clicked(!self.undone.is_empty(), "Redo", "Ctrl+Shift+Z") {
+            self.redo(world);
+        }
+    }
+
+    pub fn undo(&mut self, world: &mut World) {
+        if let Some(mut step) = self.done.pop_back() {
             step.iter_mut().rev().for_each(|swap| swap(world));
             self.undone.push(step);
-            self.end_step();
         }
-        let redo = ui
-            .add_enabled(!self.undone.is_empty(), egui::Button::new("Redo"))
-            .on_hover_text("Ctrl+Shift+Z");
-        if (redo.clicked() || redo_key)
-            && let Some(mut step) = self.undone.pop()
-        {
+        self.end_step();
+    }
+
+    pub fn redo(&mut self, world: &mut World) {
+        if let Some(mut step) = self.undone.pop() {
             step.iter_mut().for_each(|swap| swap(world));
             self.done.push_back(step);
-            self.end_step();
         }
+        self.end_step();
     }
 }
 

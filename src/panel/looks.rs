@@ -36,17 +36,20 @@ impl Form<'_, '_> {
         if switch.changed() {
             let Selection { world, entities, history } = self.selection;
             if let Some(mut step) = history.step(switch.id) {
-                step.keep::<C>(world, entities);
                 if is_motion::<C>() {
                     step.keep::<PathTrim>(world, entities);
+                    step.keep::<PathMotion>(world, entities);
+                } else {
+                    step.keep::<C>(world, entities);
                 }
             }
             for &entity in self.selection.entities {
                 let Ok(mut entity) = self.selection.world.get_entity_mut(entity) else { continue };
                 match entity.get::<WidePath>().filter(|_| is_on).map(&initial) {
                     Some(look) => entity.insert_if_new(look),
-                    // A motion leaves its trim behind, which would freeze the path half drawn.
-                    None if is_motion::<C>() => entity.remove::<(C, PathTrim)>(),
+                    None if is_motion::<C>() && entity.contains::<PathMotion>() => {
+                        entity.remove::<(PathMotion, PathTrim)>()
+                    }
                     None => entity.remove::<C>(),
                 };
             }
@@ -109,8 +112,9 @@ impl Form<'_, '_> {
     }
 }
 
+/// A motion and its trim come and go together. Either one alone would leave the path frozen.
 fn is_motion<C: Component>() -> bool {
-    TypeId::of::<C>() == TypeId::of::<PathMotion>()
+    [TypeId::of::<PathMotion>(), TypeId::of::<PathTrim>()].contains(&TypeId::of::<C>())
 }
 
 fn along(form: &mut Form, scale: &Scale) {

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use bevy::prelude::*;
+use bevy::{asset::AssetPath, prelude::*};
 use bevy_egui::egui;
 
 use crate::{
-    PathFile, PathFileRoot,
+    PathFile, PathFileRoot, WidePath,
     file::{SavedAs, SpawnedFromFile},
 };
 
@@ -30,10 +30,17 @@ pub(super) struct Saver {
     /// Another name to save under, within the asset folder.
     typed_name: String,
     outcome: Option<Result<String, String>>,
-    /// The file that this panel last wrote or warned of, and what it then held.
+    /// The file that this panel last wrote or warned of.
     #[cfg(not(target_family = "wasm"))]
-    may_replace: Option<(PathBuf, Vec<u8>)>,
+    may_replace: Option<Sighting>,
 }
+
+/// A file, what it held, and the root whose paths were being saved to it.
+#[cfg(not(target_family = "wasm"))]
+#[derive(PartialEq)]
+struct Sighting(PathBuf, Vec<u8>, Option<Entity>);
+
+type Failure = Box<dyn core::error::Error>;
 
 /// The file that the selected path came from or, with none selected, the first that was loaded.
 pub(super) fn root_of(world: &mut World, selected: Option<Entity>) -> Option<Entity> {
@@ -50,34 +57,29 @@ fn file_root(world: &World, path: Entity) -> Option<Entity> {
     world.get::<SpawnedFromFile>(path).and(world.get(path)).map(ChildOf::parent)
 }
 
-fn own_name(world: &World, root: Option<Entity>) -> &Path {
-    let handle = root.and_then(|root| world.get::<PathFileRoot>(root));
-    handle.and_then(|root| root.0.path()).map_or(NEW_FILE.as_ref(), |name| name.path())
+fn handle_of(world: &World, root: Option<Entity>) -> Option<Handle<PathFile>> {
+    Some(world.get::<PathFileRoot>(root?)?.0.clone())
+}
+
+fn own_name(world: &World, root: Option<Entity>) -> AssetPath<'static> {
+    handle_of(world, root).and_then(|handle| handle.path().cloned()).unwrap_or(NEW_FILE.into())
 }
 
 impl Saver {
-    pub fn show_button(
-        &mut self,
-        ui: &mut egui::Ui,
-        world: &mut World,
-        paths: &[Entity],
-        selected: Option<Entity>,
-    ) {
-        let key = ui.input_mut(|input| input.consume_key(egui::Modifiers::COMMAND, egui::Key::S));
-        if ui.button("Save").on_hover_text("Ctrl+S").clicked() || key {
-            let root = root_of(world, selected);
-            let name = match self.typed_name.trim() {
-                "" => own_name(world, root).to_owned(),
-                typed if typed.ends_with(".paths.json") => typed.into(),
-                typed => format!("{typed}.paths.json").into(),
-            };
-            let outcome = self.save(world, root, paths, &name);
-            self.outcome = Some(
-                outcome
-                    .map(|count| format!("Saved {count} in {}", name.display()))
-                    .map_err(|cause| format!("{} is not saved: {cause}", name.display())),
-            );
-        }
+    /// `paths` are all that the panel lists.
+    pub fn save(&mut self, world: &mut World, paths: &[Entity], selected: Option<Entity>) {
+        let root = root_of(world, selected);
+        let name = match self.typed_name.trim() {
+            "" => own_name(world, root),
+            typed => AssetPath::from_path_buf(
+                format!("{}.paths.json", typed.trim_end_matches(".paths.json")).into(),
+            ),
+        };
+        self.outcome = Some(match self.save_as(&name, world, root, paths) {
+            Ok(1) => Ok(format!("Saved 1 path in {name}")),
+            Ok(count) => Ok(format!("Saved {count} paths in {name}")),
+            Err(cause) => Err(format!("{name} is not saved: {cause}")),
+        });
     }
 
     pub fn show_outcome(&self, ui: &mut egui::Ui) {
@@ -96,54 +98,60 @@ impl Saver {
         let root = root_of(world, selected);
         ui.add(
             egui::TextEdit::singleline(&mut self.typed_name)
-                .hint_text(own_name(world, root).to_string_lossy()),
+                .hint_text(own_name(world, root).to_string()),
         );
         ui.weak("Type another name to save a copy.");
     }
 
-    /// Returns how many paths it saved, in words.
-    fn save(
+    /// Returns how many paths it saved.
+    fn save_as(
         &mut self,
+        name: &AssetPath,
         world: &mut World,
         root: Option<Entity>,
         paths: &[Entity],
-        name: &Path,
-    ) -> Result<String, Box<dyn core::error::Error>> {
-        let own: Vec<Entity> =
-            paths.iter().copied().filter(|&path| file_root(world, path) == root).collect();
+    ) -> Result<usize, Failure> {
+        if name.source().as_str().is_some() {
+            return Err("it is not in the asset folder. Type a name under File".into());
+        }
+        // A root's children include those that are disabled, which no list shows.
+        let candidates =
+            root.and_then(|root| world.get::<Children>(root)).map_or(paths, |children| children);
+        let is_own = |&path: &Entity| {
+            world.get::<WidePath>(path).is_some() && file_root(world, path) == root
+        };
+        let own: Vec<Entity> = candidates.iter().copied().filter(is_own).collect();
         let mut file = PathFile::from_world(world, own.iter().copied())?;
-        let loaded = root.and_then(|root| {
-            world.resource::<Assets<PathFile>>().get(&world.get::<PathFileRoot>(root)?.0)
-        });
+        let handle = handle_of(world, root);
+        let loaded =
+            handle.as_ref().and_then(|handle| world.resource::<Assets<PathFile>>().get(handle));
         file.credit = loaded.and_then(|loaded| loaded.credit.clone());
 
-        let target = world.resource::<AssetFolder>().0.join(name);
-        let is_own_file = name == own_name(world, root);
-        let saved = root.and_then(|root| world.get::<SavedAs>(root)).map(|saved| saved.0.clone());
-        let known_texts = [loaded.map(PathFile::to_text).transpose()?, saved]
-            .map(|text| text.filter(|_| is_own_file));
-        self.write(&file, &target, &known_texts)?;
-        if let Some(root) = root.filter(|_| is_own_file) {
+        let is_own_file = *name == own_name(world, root);
+        let target = world.resource::<AssetFolder>().0.join(name.path());
+        self.write(&file, &target, root, loaded.filter(|_| is_own_file))?;
+        if let Some((root, handle)) = root.zip(handle).filter(|_| is_own_file) {
+            // With no file watcher, the next root to use the asset would bring the old paths back.
             world.entity_mut(root).insert(SavedAs(file.to_text()?));
+            world.resource_mut::<Assets<PathFile>>().insert(&handle, file)?;
         }
-        Ok(if own.len() == 1 { "1 path".into() } else { format!("{} paths", own.len()) })
+        Ok(own.len())
     }
 
-    /// A file that holds anything but one of `known_texts` is someone's work, so that takes two clicks.
+    /// A file that holds anything but what was `loaded` is someone's work, so that takes two clicks.
     #[cfg(not(target_family = "wasm"))]
     fn write(
         &mut self,
         file: &PathFile,
         target: &Path,
-        known_texts: &[Option<String>],
-    ) -> Result<(), Box<dyn core::error::Error>> {
+        root: Option<Entity>,
+        loaded: Option<&PathFile>,
+    ) -> Result<(), Failure> {
         if let Ok(bytes) = std::fs::read(target) {
-            let as_text = str::from_utf8(&bytes)
-                .ok()
-                .and_then(|text| text.parse::<PathFile>().ok()?.to_text().ok());
-            let on_disk = Some((target.into(), bytes));
-            if self.may_replace != on_disk && (as_text.is_none() || !known_texts.contains(&as_text))
-            {
+            let parsed = str::from_utf8(&bytes).ok().and_then(|text| text.parse::<PathFile>().ok());
+            let texts = [parsed.as_ref(), loaded].map(|file| file?.to_text().ok());
+            let on_disk = Some(Sighting(target.into(), bytes, root));
+            if self.may_replace != on_disk && (texts[0].is_none() || texts[0] != texts[1]) {
                 self.may_replace = on_disk;
                 return Err(
                     "it holds something other than what was loaded. Save again to replace it"
@@ -152,7 +160,7 @@ impl Saver {
             }
         }
         file.save(target)?;
-        self.may_replace = Some((target.into(), file.to_text()?.into()));
+        self.may_replace = Some(Sighting(target.into(), file.to_text()?.into(), root));
         Ok(())
     }
 
@@ -162,8 +170,9 @@ impl Saver {
         &mut self,
         file: &PathFile,
         target: &Path,
-        _: &[Option<String>],
-    ) -> Result<(), Box<dyn core::error::Error>> {
+        _: Option<Entity>,
+        _: Option<&PathFile>,
+    ) -> Result<(), Failure> {
         use web_sys::{
             Blob, HtmlAnchorElement, Url,
             js_sys::Array,

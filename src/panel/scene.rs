@@ -251,9 +251,7 @@ impl Scene<'_> {
     /// Where a ray meets the path's terrain or else its own plane at `y`, in the space of its points.
     fn point_under(&self, path: Entity, ray: Ray3d, y: f32) -> Option<Vec3> {
         let measure = self.measure(path)?;
-        let on_terrain = measure
-            .ground
-            .and_then(|ground| ground.cast(ray.origin - Vec3::Y * measure.lift(), *ray.direction));
+        let on_terrain = measure.terrain_depth(ray);
         let (origin, direction) = on_terrain
             .map_or((ray.origin, *ray.direction), |depth| (ray.get_point(depth), Vec3::NEG_Y));
         let into_own = measure.placing.inverse();

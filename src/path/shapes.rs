@@ -99,6 +99,7 @@ impl WidePath {
     /// Rounds each corner to `radius`, or to less where its segments are too short for that.
     #[must_use]
     pub fn rounded(self, radius: f32) -> Self {
+        let closed = self.closed;
         self.with_corners(|corners, points| {
             for &[before, here, after] in corners {
                 let [incoming, outgoing] =
@@ -119,7 +120,14 @@ impl WidePath {
                 }));
             }
             // Where two arcs meet, rounding would leave a step that points anywhere.
-            points.dedup_by(|a, b| a.distance(*b) <= 1e-5 * b.length().max(radius.min(1.0)));
+            let meet = |a: Vec3, b: Vec3| a.distance(b) <= 1e-5 * b.length().max(radius.min(1.0));
+            points.dedup_by(|a, b| meet(*a, *b));
+            if let [first, _, .., last] = points[..]
+                && closed
+                && meet(first, last)
+            {
+                points.pop();
+            }
         })
     }
 

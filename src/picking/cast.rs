@@ -83,6 +83,7 @@ type Outward = (
     (
         Option<&'static PathTrim>,
         Option<&'static PathWidths>,
+        Option<&'static PathColors>,
         Option<&'static PathOutline>,
         Option<&'static PathMinPixels>,
     ),
@@ -126,14 +127,17 @@ impl PathCaster<'_, '_> {
         camera_layers: &RenderLayers,
         terrain_depths: &mut TerrainDepths,
     ) -> Option<Hit> {
-        let (visibility, order, layers, (trim, widths, outline, min_pixels)) =
+        let (visibility, order, layers, (trim, widths, colors, outline, min_pixels)) =
             self.paths.get(entity).ok()?;
         let measure = self.measures.get(entity)?;
         let path = measure.path;
-        let has_fault = widths.is_some_and(|widths| widths.len() != path.points().len())
-            || !path.length().is_finite();
+        let count = path.points().len();
+        let has_fault = widths.is_some_and(|widths| {
+            widths.len() != count || !widths.iter().all(|&width| width >= 0.0)
+        }) || colors.is_some_and(|colors| colors.len() != count)
+            || !path.color.to_linear().to_vec4().is_finite();
         let is_shown = visibility.get()
-            && path.width > 0.0
+            && path.has_shape()
             && layers.unwrap_or_default().intersects(camera_layers);
         let stroke = Stroke {
             shown: trim
@@ -153,8 +157,7 @@ impl PathCaster<'_, '_> {
                 .is_none_or(|ground| ground.top_at(beam.ray.get_point(depth).xz()).is_none())
         };
         let terrain_depth = measure.ground.and_then(|ground| {
-            let cast =
-                || ground.cast(beam.ray.origin - Vec3::Y * measure.lift(), *beam.ray.direction);
+            let cast = || measure.terrain_depth(beam.ray);
             *terrain_depths.entry((ground.revision, measure.lift().to_bits())).or_insert_with(cast)
         });
         let found = [

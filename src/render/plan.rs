@@ -12,14 +12,14 @@ use super::{
     layout::*,
     store::{
         Store,
-        record::{Record, Skin, Styled},
+        record::{Skin, Styled},
     },
 };
 use coats::{Coat, Keys};
 use draws::{Draw, Group};
 use items::{Items, RunItems};
 use sight::Sight;
-use survey::{SeenPath, SeenPiece, Survey};
+use survey::{SeenLooks, SeenPath, SeenPiece, Survey};
 
 /// A path this little below a water's level still lies on it, as a share of their heights.
 const WATER_TOLERANCE: f32 = 1e-5;
@@ -148,9 +148,9 @@ impl Plan {
 
     #[inline]
     fn skin_of(&mut self, store: &Store, path: usize) -> usize {
-        let SeenPath { row, has_looks, .. } = self.survey.paths[path];
-        match has_looks.then(|| store.record(row).styled.as_ref()).flatten() {
-            None => 0,
+        let SeenPath { row, looks, .. } = self.survey.paths[path];
+        match unusual(store, row, looks) {
+            None => usize::from(looks.is_some()),
             Some(styled) if styled.skin == Skin::STYLED => 1,
             Some(styled) => *self.skin_indices.entry(styled.skin).or_insert_with(|| {
                 self.skins.push(styled.skin);
@@ -162,8 +162,7 @@ impl Plan {
     #[inline]
     fn add_path(&mut self, store: &Store, path: usize, coat_bits: u32) {
         let (seen, keys) = (&self.survey.paths[path], self.keys[path]);
-        let record = seen.has_looks.then(|| store.record(seen.row));
-        let styled = record.and_then(|record| Some((record, record.styled.as_deref()?)));
+        let unusual = unusual(store, seen.row, seen.looks);
         let pieces = &self.survey.pieces[seen.pieces.start as usize..seen.pieces.end as usize];
         for (index, piece) in pieces.iter().enumerate() {
             let head = [
@@ -175,21 +174,24 @@ impl Plan {
                 u32::from(keys.blend) | coat_bits,
             ];
             let run = self.runs.len() as u32;
-            let Some((record, styled)) = styled else {
+            let Some(looks) = seen.looks else {
                 self.runs.push(head);
                 self.items.push(RunItems { run, ..plain_items(piece) });
                 continue;
             };
-            let [dashes, chevrons, image] = styled.looks.phases_at(piece.start);
+            let [dashes, chevrons, image] =
+                unusual.map_or([0.0; 3], |styled| styled.looks.phases_at(piece.start));
             let texels = [
                 head,
                 float_texel([piece.start as f32, dashes, chevrons, image]),
                 float_texel([piece.level, 0.0, 0.0, 0.0]),
             ];
-            let Some(cover) = &record.pieces.list[piece.index as usize].cover else {
+            let cover = unusual.and_then(|_| {
+                store.record(seen.row).pieces.list[piece.index as usize].cover.as_ref()
+            });
+            let Some((cover, styled)) = cover.zip(unusual) else {
                 self.runs.extend(texels);
-                self.items
-                    .push(RunItems { run, ..styled_items(piece, record, styled, index == 0) });
+                self.items.push(RunItems { run, ..styled_items(piece, looks, index == 0) });
                 continue;
             };
             for cover in
@@ -212,15 +214,15 @@ fn plain_items(piece: &SeenPiece) -> RunItems {
     }
 }
 
-fn styled_items(
-    piece: &SeenPiece,
-    record: &Record,
-    styled: &Styled,
-    holds_marks: bool,
-) -> RunItems {
-    let (count, looks) = (piece.quads.count, &styled.looks);
+#[inline]
+fn unusual(store: &Store, row: u32, looks: Option<SeenLooks>) -> Option<&Styled> {
+    looks.filter(|looks| !looks.is_ordinary).and_then(|_| store.record(row).styled.as_deref())
+}
+
+fn styled_items(piece: &SeenPiece, looks: SeenLooks, holds_marks: bool) -> RunItems {
+    let count = piece.quads.count;
     RunItems {
-        has_landings: record.pieces.level.is_none() && u32::from(piece.quads.planes) > PLANE_SHAPE,
+        has_landings: looks.is_sloped && u32::from(piece.quads.planes) > PLANE_SHAPE,
         quads: if looks.has_line { count } else { 0 },
         joints: if looks.has_line && !piece.is_thin { u64::MAX >> (64 - count) } else { 0 },
         waypoints: if looks.has_waypoints {

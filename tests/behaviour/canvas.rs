@@ -37,6 +37,8 @@ pub struct Canvas {
     pub app: App,
     pub camera: Entity,
     pub target: Handle<Image>,
+    /// Whether another camera draws outside this one's viewport, which is otherwise empty.
+    pub is_split: bool,
     last_picture: Option<Image>,
     /// Some drivers fail when several devices start at once.
     _turn: MutexGuard<'static, ()>,
@@ -78,7 +80,7 @@ impl Canvas {
         let eye = Transform::from_xyz(0.0, 15.0, 9.0).looking_at(Vec3::ZERO, Vec3::Y);
         let camera = app.world_mut().spawn((offscreen::camera(&target), eye)).id();
         offscreen::settle(&mut app).unwrap();
-        Self { app, camera, target, last_picture: None, _turn }
+        Self { app, camera, target, is_split: false, last_picture: None, _turn }
     }
 
     pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
@@ -175,6 +177,9 @@ impl Canvas {
         let (mut wrong, mut painted, mut judged_painted) = (Vec::new(), 0, 0);
         for (x, y) in (0..SIZE.y).flat_map(|y| (0..SIZE.x).map(move |x| (x, y))) {
             let centre = uvec2(x, y).as_vec2() + 0.5;
+            if self.is_split && !lens.logical_viewport_rect().unwrap().contains(centre) {
+                continue;
+            }
             let (want, got) =
                 (expected(centre, 0.0), picture.get_color_at(x, y).unwrap().to_linear().to_vec3());
             let is_right = !differ(want, got, 0.02);

@@ -119,6 +119,23 @@ fn random_edits_leave_gpu_memory_flat() {
 }
 
 #[test]
+fn respawning_every_path_in_every_frame_leaves_memory_and_work_flat() {
+    let mut canvas = Canvas::blind();
+    let mut paths = Vec::new();
+    let costs: Vec<_> = (0..400)
+        .map(|frame| {
+            paths.drain(..).for_each(|path| canvas.entity(path).despawn());
+            paths.extend(
+                (0..200).map(|_| canvas.spawn((WidePath::new(ZIGZAG), PathOutline::default()))),
+            );
+            paths.iter().for_each(|&path| canvas.path(path).width = 1.0 + frame as f32 / 400.0);
+            (canvas.step(), canvas.app.world().entities().count_spawned())
+        })
+        .collect();
+    assert_eq!(costs[20], costs[399]);
+}
+
+#[test]
 #[ignore = "takes minutes, and measures the whole process"]
 #[cfg(target_os = "linux")]
 fn a_hundred_thousand_frames_leave_all_memory_flat() {

@@ -155,6 +155,33 @@ fn shapes_and_curves_keep_to_their_formulas() {
 }
 
 #[test]
+fn a_follower_erases_either_way_and_on_a_loop_and_a_new_speed_is_no_new_arrival() {
+    let mut app = server(AssetPlugin::default());
+    app.add_observer(|arrival: On<PathArrival>, mut commands: Commands| {
+        _ = commands.spawn(ChildOf(arrival.entity))
+    });
+    for (closed, speed, seconds, trim, arrivals) in [
+        (true, 2.0, 1.0, (6.0, 32.0), 0),
+        (false, -2.0, 1.0, (0.0, 2.0), 0),
+        (false, -2.0, 9.0, (0.0, 0.0), 1),
+    ] {
+        let path = app.world_mut().spawn(WidePath::new(SQUARE).with_closed(closed)).id();
+        let unit = app
+            .world_mut()
+            .spawn(FollowPath::new(path, speed).with_distance(4.0).with_erasing(true))
+            .id();
+        pass_time(&mut app, seconds);
+        app.world_mut().get_mut::<FollowPath>(unit).unwrap().speed *= 2.0;
+        app.update();
+        assert_eq!(app.world().get(path), Some(&PathTrim::new(trim.0, trim.1)));
+        assert_eq!(
+            app.world().get::<Children>(unit).map_or(0, |arrivals| arrivals.len()),
+            arrivals
+        );
+    }
+}
+
+#[test]
 fn a_follower_rides_a_draped_path_erases_it_and_arrives_once() {
     #[derive(Resource, Default)]
     struct Arrivals(u32);

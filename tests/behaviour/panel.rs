@@ -1,12 +1,12 @@
 //! The panel, driven through egui's input.
 
-use bevy::{prelude::*, window::PrimaryWindow};
+use bevy::{ecs::entity_disabling::Disabled, prelude::*, window::PrimaryWindow};
 use bevy_egui::{
     EguiContext, EguiFullOutput, EguiInput, EguiPlugin, EguiPostUpdateSet, EguiPreUpdateSet,
     PrimaryEguiContext,
     egui::{self, PointerButton::Primary},
 };
-use bevy_wide_path::{WidePathPanel, prelude::*};
+use bevy_wide_path::{PathFile, WidePathPanel, prelude::*};
 
 use crate::{canvas::*, offscreen, shapes::*};
 
@@ -237,6 +237,44 @@ fn a_drawn_path_is_saved_and_no_other_work_is_lost() {
         points.into_iter().map(|point| Vec2::from(point).round()).collect::<Vec<_>>(),
         CORNER
     );
+}
+
+#[test]
+fn saving_a_loaded_file_keeps_its_disabled_paths_and_their_entities_and_updates_the_asset() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("roads.paths.json");
+    std::fs::write(
+        &file,
+        r#"{"credit": "me", "paths": [{"points": [[1, 2]]}, {"points": [[3, 4]]}]}"#,
+    )
+    .unwrap();
+    let (mut canvas, _) = with_panel(false);
+    let handle: Handle<PathFile> = canvas
+        .app
+        .world()
+        .resource::<AssetServer>()
+        .load_builder()
+        .override_unapproved()
+        .load(file.clone());
+    let root = canvas.spawn(PathFileRoot(handle.clone()));
+    (0..2000)
+        .find(|_| (canvas.step(), canvas.entity(root).contains::<Children>()).1)
+        .expect("it never loaded");
+    let paths = canvas.entity(root).get::<Children>().unwrap().to_vec();
+    canvas.entity(paths[0]).insert(Disabled);
+    canvas.path(paths[1]).width = 7.0;
+    press(&mut canvas, "Save");
+
+    let saved = std::fs::read_to_string(&file).unwrap();
+    assert!(
+        ["me", "[[1.0,2.0]]", r#""width":7.0"#].iter().all(|part| saved.contains(part)),
+        "{saved}"
+    );
+    assert_eq!(
+        canvas.app.world().resource::<Assets<PathFile>>().get(&handle).unwrap().to_text().unwrap(),
+        saved
+    );
+    assert_eq!(canvas.entity(root).get::<Children>().unwrap().to_vec(), paths);
 }
 
 #[test]

@@ -163,9 +163,7 @@ fn a_save_keeps_links_and_permissions_and_a_failed_one_keeps_the_file() {
 
     fs::set_permissions(&real, PermissionsExt::from_mode(0o444)).unwrap();
     assert!(file.save(&link).unwrap_err().to_string().contains("read-only"));
-    assert!(
-        file.save(folder.path().join("missing/new")).is_err() && file.save(folder.path()).is_err()
-    );
+    assert!(file.save(real.join("new")).is_err() && file.save(folder.path()).is_err());
     assert_eq!(fs::read_to_string(&real).unwrap(), "old");
 
     fs::set_permissions(&real, PermissionsExt::from_mode(0o640)).unwrap();

@@ -202,3 +202,40 @@ fn a_path_follows_its_transform_and_its_height_frame_by_frame() {
         });
     }
 }
+
+#[test]
+fn a_path_that_starts_empty_and_grows_into_view_is_not_culled() {
+    let mut canvas = Canvas::new();
+    let path = canvas.spawn(WidePath::default().with_color(HALF_RED));
+    for x in (0..=200).rev() {
+        canvas.path(path).push(vec2(x as f32, 0.0));
+        (x % 50 == 0).then(|| canvas.step());
+    }
+    canvas.expect(|at| one_coat_if(distance_to(&[Vec2::ZERO, Vec2::X * 200.0], at) < 0.5));
+}
+
+#[test]
+fn a_split_screen_shows_each_side_its_own_view() {
+    let mut canvas = Canvas::new();
+    canvas.spawn(zigzag());
+    let cameras = [canvas.camera, canvas.spawn(offscreen::camera(&canvas.target))];
+    for (side, camera) in (0..).zip(cameras) {
+        let viewport = Viewport {
+            physical_position: uvec2(120 * side, 0),
+            physical_size: uvec2(120, SIZE.y),
+            ..default()
+        };
+        let eye = Transform::from_xyz(9.0 * side as f32, 18.0, 6.0).looking_at(Vec3::ZERO, Vec3::Y);
+        let clear_color = if side == 0 { default() } else { ClearColorConfig::None };
+        canvas.entity(camera).insert((
+            Camera { viewport: Some(viewport), order: side as isize, clear_color, ..default() },
+            eye,
+        ));
+    }
+    offscreen::settle(&mut canvas.app).unwrap();
+    canvas.is_split = true;
+    for camera in cameras {
+        canvas.camera = camera;
+        canvas.expect_crossing(on_zigzag);
+    }
+}

@@ -99,8 +99,9 @@ def check_playground(page: Page) -> None:
     wait_for(page, "wider paths after a drag of the slider", lambda shown: vivid_pixels(shown) > 1.5 * before)
 
     with page.expect_download(timeout=1000 * PATIENCE_SECONDS) as download:
-        for action in [lambda: page.mouse.move(233, 105), page.mouse.down, page.mouse.up]:
-            act(action)
+        act(lambda: page.mouse.move(233, 105))
+        # A press that lasted several of these slow frames would be no click.
+        page.mouse.click(233, 105)
     saved = json.loads(Path(download.value.path()).read_text())["paths"]
     original = json.loads(Path("assets/playground.paths.json").read_text())["paths"]
     assert download.value.suggested_filename == "playground.paths.json"

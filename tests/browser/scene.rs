@@ -54,6 +54,7 @@ fn setup(
 
     let half_red =
         |path: WidePath| path.with_width(1.5).with_color(LinearRgba::RED.with_alpha(0.5));
+    commands.spawn(WidePath::default());
     commands.spawn(half_red(WidePath::new(KNOT)));
     commands.spawn((
         half_red(WidePath::new(KNOT.map(|point| point + Vec2::X * 17.0))),

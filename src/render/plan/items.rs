@@ -84,6 +84,8 @@ pub(in crate::render) struct Items {
     runs: Vec<RunItems>,
     covers: Vec<Arc<Cover>>,
     written: Option<(Vec<RunItems>, Vec<Arc<Cover>>)>,
+    /// Kept while they change, since fresh memory is slow to fill.
+    lists: [List; 2],
     /// With the padding of batches.
     quad_count: u32,
     padding: u32,
@@ -133,18 +135,21 @@ impl Items {
     }
 
     /// The lists of quads and discs, if they have changed since the last call.
-    pub fn take_changes(&mut self) -> Option<[List; 2]> {
+    pub fn take_changes(&mut self) -> Option<&[List; 2]> {
         let is_written = self.written.as_ref().is_some_and(|(runs, covers)| {
             *runs == self.runs
                 && covers.iter().zip(&self.covers).all(|(old, new)| Arc::ptr_eq(old, new))
         });
         if is_written {
+            self.lists = Default::default();
             return None;
         }
-        let [mut quads, mut discs] = [self.quad_count, self.disc_count].map(|count| List {
-            items: Vec::with_capacity(count as usize),
-            facets: Vec::with_capacity(if self.covers.is_empty() { 0 } else { count as usize }),
-        });
+        let [quads, discs] = &mut self.lists;
+        for (list, count) in [(&mut *quads, self.quad_count), (&mut *discs, self.disc_count)] {
+            list.items.clear();
+            list.items.reserve_exact(count as usize);
+            list.facets.clear();
+        }
         let mut covers = self.covers.iter();
         for run in &self.runs {
             if run.is_draped
@@ -160,10 +165,11 @@ impl Items {
         let (runs, covers) = self.written.get_or_insert_default();
         runs.clone_from(&self.runs);
         covers.clone_from(&self.covers);
-        Some([quads, discs])
+        Some(&self.lists)
     }
 }
 
+#[derive(Default)]
 pub(in crate::render) struct List {
     pub items: Vec<u32>,
     /// The facet of each item, as far as the last draped one.

@@ -9,7 +9,7 @@ use crate::render::store::{
     Store,
     glance::Glance,
     pieces::{Piece, Quads, SIMPLER_ERRORS},
-    record::{Paint, Record},
+    record::{Paint, Record, Skin, Styled},
 };
 
 /// The farthest that a simpler form of a piece may stray from it on screen.
@@ -41,7 +41,19 @@ pub(super) struct SeenPiece {
 pub(super) struct SeenPath {
     pub row: u32,
     pub pieces: Range<u32>,
-    pub has_looks: bool,
+    pub looks: Option<SeenLooks>,
+}
+
+/// What most paths with looks need, noted while their records are in the CPU's cache.
+#[derive(Clone, Copy)]
+pub(super) struct SeenLooks {
+    /// Whether that is all: it has the usual skin, and no pattern.
+    pub is_ordinary: bool,
+    pub is_sloped: bool,
+    pub has_line: bool,
+    pub has_waypoints: bool,
+    pub is_lone_point: bool,
+    pub marks: [bool; 2],
 }
 
 #[derive(Default)]
@@ -98,18 +110,18 @@ impl Survey {
             ends_path: true,
             index: 0,
         });
-        self.end_path(row, first, false, glance.paint);
+        self.end_path(row, first, None, glance.paint);
         true
     }
 
     /// Adds the path of the pieces from `first` on, if there are any.
     #[inline]
-    fn end_path(&mut self, row: u32, first: usize, has_looks: bool, paint: Paint) {
+    fn end_path(&mut self, row: u32, first: usize, looks: Option<SeenLooks>, paint: Paint) {
         if self.pieces.len() > first {
             self.paths.push(SeenPath {
                 row,
                 pieces: first as u32..self.pieces.len() as u32,
-                has_looks,
+                looks,
             });
             self.paints.push(paint);
         }
@@ -156,7 +168,16 @@ impl Survey {
             }
             start += f64::from(piece.length);
         }
-        self.end_path(row, first, looks.is_some(), record.paint);
+        let looks = record.styled.as_deref().map(|Styled { looks, skin, .. }| SeenLooks {
+            is_ordinary: *skin == Skin::STYLED
+                && looks.cycles.iter().all(|&(period, _)| period == 0.0),
+            is_sloped: record.pieces.level.is_none(),
+            has_line: looks.has_line,
+            has_waypoints: looks.has_waypoints,
+            is_lone_point: looks.is_lone_point,
+            marks: looks.marks,
+        });
+        self.end_path(row, first, looks, record.paint);
     }
 
     #[inline]

@@ -11,7 +11,10 @@ use super::{
     source::{Fault, SourceItem},
 };
 use crate::{
-    geometry::surface::{self, Crossing, Surface},
+    geometry::{
+        box_tree::Bounds,
+        surface::{self, Crossing, Surface},
+    },
     ground::Ground,
     render::layout::*,
 };
@@ -83,7 +86,7 @@ impl Drape {
             ground: ground.revision,
             era: tables.terrain.era,
             placing,
-            lift: source.path.height * placing.y_axis.length(),
+            lift: source.path.lift(placing.y_axis),
             reaches: reaches.map(|reach| reach * scale * MARGIN),
         };
         let is_like_before = self.made_for == Some(inputs);
@@ -107,6 +110,7 @@ impl Drape {
                     tables,
                 )?;
                 builder.room = builder.room.saturating_sub(part_count);
+                builder.reserve(points.len());
                 for (place, (segment, &[start, end])) in
                     segments.zip(points.array_windows()).enumerate()
                 {
@@ -172,9 +176,9 @@ impl<'a> Builder<'a> {
         lift: f32,
         tables: &mut Tables,
     ) -> Result<Self, Fault> {
-        let sideways = vec3(reach, 0.0, reach);
-        let mut min = points.iter().copied().fold(Vec3::INFINITY, Vec3::min) - sideways;
-        let mut max = points.iter().copied().fold(Vec3::NEG_INFINITY, Vec3::max) + sideways;
+        let (bounds, sideways) = (Bounds::round(points.iter().copied()), vec3(reach, 0.0, reach));
+        let (mut min, mut max) =
+            (Vec3::from(bounds.min) - sideways, Vec3::from(bounds.max) + sideways);
         let mut surfaces = Vec::new();
         for surface in ground.surfaces_within(min.xz(), max.xz()) {
             let address = tables.terrain.address_of(surface, tables.pool.max_lines);
@@ -193,6 +197,17 @@ impl<'a> Builder<'a> {
             covered: Vec::new(),
             room: MOST_PARTS.saturating_sub(tables.terrain.part_count),
         })
+    }
+
+    /// Growing a list step by step would copy it several times.
+    fn reserve(&mut self, points: usize) {
+        const USUAL_FACETS: [usize; 2] = [48, 24];
+        for (pairs, facets) in
+            [&mut self.cover.quads, &mut self.cover.discs].into_iter().zip(USUAL_FACETS)
+        {
+            pairs.items.reserve(points);
+            pairs.facets.reserve(points * facets);
+        }
     }
 
     /// Adds a quad, or else a `disc` of some kind, that lies within `reach` of a segment.

@@ -52,8 +52,8 @@ impl Looks {
     /// How far through each period the path is at `distance`, from 0 to 1.
     pub fn phases_at(&self, distance: f64) -> [f32; 3] {
         self.cycles.map(|(period, offset)| {
-            let cycles = if period > 0.0 { (distance + offset) / period } else { 0.0 };
-            (cycles - cycles.floor()) as f32
+            let cycles = (distance + offset) / period;
+            if period > 0.0 { (cycles - cycles.floor()) as f32 } else { 0.0 }
         })
     }
 }
@@ -309,7 +309,7 @@ impl Encoder<'_, '_, '_> {
         let hidden = source.see_through.map_or(0.0, |opacity| opacity.0);
         check_sizes("a value of its PathLit", [perceptual_roughness, reflectance])?;
         check_sizes("its PathSeeThrough", [hidden])?;
-        let lift = source.path.height * source.transform.affine().y_axis.length();
+        let lift = source.path.lift(source.transform.affine().y_axis);
         self.set(LOOKS_WORLD, 0, [lift, perceptual_roughness, reflectance, hidden.min(1.0)]);
         Ok(())
     }
