@@ -25,7 +25,10 @@ pub(crate) fn plugin(app: &mut App) {
     if app.is_plugin_added::<AssetPlugin>() {
         app.init_asset::<PathFile>().register_asset_loader(PathFileLoader).add_systems(
             PostUpdate,
-            spawn_files.in_set(WidePathSystems::SpawnFiles).ambiguous_with(AssetEventSystems),
+            spawn_files
+                .run_if(any_with_component::<PathFileRoot>)
+                .in_set(WidePathSystems::SpawnFiles)
+                .ambiguous_with(AssetEventSystems),
         );
     }
 }

@@ -101,8 +101,7 @@ pub(crate) fn follow_terrains(
     mut mesh_events: Option<MessageReader<AssetEvent<Mesh>>>,
 ) {
     static REVISIONS: AtomicU64 = AtomicU64::new(1);
-    let events =
-        mesh_events.iter_mut().flat_map(MessageReader::read).filter(|_| !grounds.is_empty());
+    let events = mesh_events.iter_mut().flat_map(MessageReader::read);
     let edited: HashSet<AssetId<Mesh>> = events
         .filter_map(|event| match event {
             AssetEvent::Added { id } | AssetEvent::Modified { id } => Some(*id),

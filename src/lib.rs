@@ -177,12 +177,20 @@ impl Plugin for WidePathPlugin {
                 )
                     .chain(),
             )
+            // Even a system with nothing to do costs a hand-over between threads, hence the conditions.
             .add_systems(
                 PostUpdate,
                 (
-                    (looks::motion::advance_motions, measure::follow::advance_followers).chain().run_if(resource_exists::<Time>).in_set(WidePathSystems::Animate),
-                    ground::follow_terrains.in_set(WidePathSystems::ReadTerrain),
-                ),
+                    looks::motion::advance_motions.run_if(any_with_component::<PathMotion>),
+                    measure::follow::advance_followers.run_if(any_with_component::<FollowPath>),
+                )
+                    .chain_ignore_deferred()
+                    .run_if(resource_exists::<Time>)
+                    .in_set(WidePathSystems::Animate),
+            )
+            .add_systems(
+                PostUpdate,
+                ground::follow_terrains.run_if(any_with_component::<ground::Ground>).in_set(WidePathSystems::ReadTerrain),
             )
             .add_plugins((file::plugin, render::plugin));
     }

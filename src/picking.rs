@@ -35,7 +35,7 @@ impl Plugin for WidePathPickingPlugin {
     fn build(&self, app: &mut App) {
         app.register_required_components::<WidePath, Sphere>().add_systems(
             PreUpdate,
-            (fit_spheres, send_hits).chain().run_if(has_pointer).in_set(PickingSystems::Backend),
+            fit_spheres.pipe(send_hits).run_if(has_pointer).in_set(PickingSystems::Backend),
         );
     }
 }

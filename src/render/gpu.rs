@@ -33,7 +33,7 @@ use super::{
         sight::Sight,
     },
     stats::{SharedStats, WidePathStats},
-    store::{Store, rebuild_changed_paths},
+    store::Store,
 };
 use draw::DrawPaths;
 use pipelines::{Pipelines, SpecializedPipelines};
@@ -51,12 +51,13 @@ pub(super) fn add_to(render_app: &mut SubApp) {
         .init_gpu_resource::<SpecializedPipelines>()
         .add_render_command::<Transparent3d, DrawPaths>()
         .init_resource::<Waters>()
-        .add_systems(ExtractSchedule, water::find_waters.after(rebuild_changed_paths))
+        .add_systems(ExtractSchedule, water::find_waters.run_if(water::may_have_water))
         .add_systems(
             Render,
             (
-                (upload_tables, queue_views).chain().in_set(RenderSystems::Queue),
+                upload_tables.pipe(queue_views).in_set(RenderSystems::Queue),
                 water::lay_waters_between_tiers
+                    .run_if(water::may_have_water)
                     .after(sort_phase_system::<Transparent3d>)
                     .in_set(RenderSystems::PhaseSort),
             ),

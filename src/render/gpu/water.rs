@@ -19,7 +19,6 @@ use bevy::{
 };
 
 use super::GpuPaths;
-use crate::render::store::Store;
 
 /// A translucent mesh counts as water if it is this many times as wide as it is high.
 const LEAST_FLATNESS: f32 = 20.0;
@@ -35,17 +34,27 @@ struct Water {
 #[derive(Resource, Default)]
 pub(super) struct Waters(MainEntityHashMap<Water>);
 
+/// Whether a view has both paths and other translucent things, or had water until now.
+pub(super) fn may_have_water(
+    phases: Res<ViewSortedRenderPhases<Transparent3d>>,
+    gpu: Res<GpuPaths>,
+    waters: Res<Waters>,
+) -> bool {
+    let has_meshes = |id| {
+        phases.get(id).is_some_and(|phase| phase.items.values().any(|item| tier_of(item).is_none()))
+    };
+    !waters.0.is_empty()
+        || gpu.views.iter().any(|(id, view)| !view.plan.tiers.is_empty() && has_meshes(id))
+}
+
 /// Looks only at the translucent meshes of the last frame, since there may be very many others.
 pub(super) fn find_waters(
     meshes: Extract<Query<(&Aabb, &GlobalTransform)>>,
     phases: Res<ViewSortedRenderPhases<Transparent3d>>,
-    store: Res<Store>,
     mut waters: ResMut<Waters>,
 ) {
     waters.0.clear();
-    for &(_, entity) in
-        phases.values().filter(|_| store.path_count() > 0).flat_map(|phase| phase.items.keys())
-    {
+    for &(_, entity) in phases.values().flat_map(|phase| phase.items.keys()) {
         let Ok((bounds, transform)) = meshes.get(entity.id()) else { continue };
         let placing @ Affine3A { matrix3: axes, .. } = transform.affine();
         let half_size = axes.abs() * bounds.half_extents;
