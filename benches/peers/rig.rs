@@ -105,12 +105,7 @@ impl Rig {
             .iter(world)
             .collect::<Vec<_>>();
         extras.into_iter().for_each(|entity| _ = world.despawn(entity));
-        if world.resource::<Game>().change == Change::Pointing
-            && self.subject == Subject::WidePath
-            && !core::mem::take(&mut self.has_hit)
-        {
-            return Err("the pointer never hit a path".into());
-        }
+        self.has_hit = false;
         world.insert_resource(Game { frame: 1, ..default() });
         (0..3).try_for_each(|_| self.frame().map(drop))
     }
@@ -185,6 +180,13 @@ pub fn race(rigs: &mut [Rig], msaa: Msaa, seconds: f64) -> Result<Vec<(Subject, 
                 samples.push(rig.frame()?);
             }
         }
+    }
+    let is_pointing = |rig: &&Rig| {
+        rig.subject == Subject::WidePath
+            && rig.app.world().resource::<Game>().change == Change::Pointing
+    };
+    if rigs.iter().filter(is_pointing).any(|rig| !rig.has_hit) {
+        return Err("the pointer never hit a path".into());
     }
     Ok(rigs.iter().zip(&samples).map(|(rig, samples)| (rig.subject, Timing::of(samples))).collect())
 }
