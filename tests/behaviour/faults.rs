@@ -5,10 +5,7 @@ use std::{
     sync::{Mutex, Once},
 };
 
-use bevy::{
-    log::{Level, tracing_subscriber},
-    prelude::*,
-};
+use bevy::{log::tracing_subscriber, prelude::*};
 use bevy_wide_path::prelude::*;
 
 use crate::{canvas::*, shapes::*};
@@ -33,7 +30,11 @@ impl io::Write for LogWriter {
 pub fn capture_log() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
-        tracing_subscriber::fmt().with_max_level(Level::WARN).with_writer(|| LogWriter).init()
+        // `Canvas::step` runs `First` twice in a frame, which Bevy's clock warns of each time.
+        tracing_subscriber::fmt()
+            .with_env_filter("warn,bevy_time=error")
+            .with_writer(|| LogWriter)
+            .init()
     });
 }
 
