@@ -1,9 +1,8 @@
 //! Loads and saves `*.paths.json` files, and spawns their paths.
 
-pub(crate) mod color;
 mod entry;
 mod motion;
-mod save;
+pub(crate) mod save;
 
 use bevy::{
     asset::{AssetEventSystems, AssetLoader, AssetPath, AsyncReadExt, LoadContext, io::Reader},

@@ -101,6 +101,7 @@ mod path;
 #[cfg(feature = "picking")]
 mod picking;
 mod render;
+mod source;
 
 use bevy::{asset::AssetEventSystems, camera::visibility::VisibilitySystems, prelude::*};
 
@@ -190,8 +191,11 @@ impl Plugin for WidePathPlugin {
             )
             .add_systems(
                 PostUpdate,
-                ground::follow_terrains.run_if(any_with_component::<ground::Ground>).in_set(WidePathSystems::ReadTerrain),
+                ground::chunks::follow_terrains
+                    .run_if(any_with_component::<ground::Ground>)
+                    .in_set(WidePathSystems::ReadTerrain),
             )
+            .add_observer(source::notice_removal)
             .add_plugins((file::plugin, render::plugin));
     }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod across;
 pub(crate) mod along;
+pub(crate) mod color;
 pub(crate) mod marks;
 pub(crate) mod motion;
 pub(crate) mod pattern;

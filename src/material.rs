@@ -1,7 +1,8 @@
 //! The material that draws strips and discs.
 
 use bevy::{
-    mesh::MeshVertexBufferLayoutRef,
+    asset::uuid_handle,
+    mesh::{MeshVertexAttribute, MeshVertexBufferLayoutRef, VertexFormat},
     pbr::{ExtendedMaterial, MaterialExtension, MaterialPipeline, MaterialPipelineKey},
     prelude::*,
     render::render_resource::{
@@ -11,7 +12,14 @@ use bevy::{
     shader::ShaderRef,
 };
 
-use crate::render::{meshes::ATTRIBUTE_CORNER, shaders};
+pub(crate) const VERTEX_SHADER: Handle<Shader> =
+    uuid_handle!("7c1f5a52-93d4-4c0e-b6a1-2e8f0d6c4b11");
+pub(crate) const FRAGMENT_SHADER: Handle<Shader> =
+    uuid_handle!("e4b9026d-58a7-4f3c-8d12-a95c7e30f622");
+
+/// A vertex's place in the unit shape, then its number within the mesh.
+pub(crate) const ATTRIBUTE_CORNER: MeshVertexAttribute =
+    MeshVertexAttribute::new("WidePath_Corner", 0x77_1d_e9_a7_48, VertexFormat::Float32x3);
 
 /// The material of every path. Colours and looks belong to each path, so that one material, and one
 /// batch, serves them all.
@@ -40,11 +48,11 @@ impl From<&WidePathMaterial> for MaterialUniform {
 
 impl Material for WidePathMaterial {
     fn vertex_shader() -> ShaderRef {
-        shaders::VERTEX.into()
+        VERTEX_SHADER.into()
     }
 
     fn fragment_shader() -> ShaderRef {
-        shaders::FRAGMENT.into()
+        FRAGMENT_SHADER.into()
     }
 
     // Unlike `Blend`, this keeps its blend state under order-independent transparency.

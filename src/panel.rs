@@ -1,7 +1,9 @@
 //! The live panel.
 
 mod controls;
+mod form;
 mod history;
+mod lens;
 mod list;
 mod looks;
 mod points;

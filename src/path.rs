@@ -217,6 +217,18 @@ impl WidePath {
 #[derive(Component, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct SpawnOrder(pub u64);
 
+/// Alphas within one of this many steps count as equal. That is finer than eight bits.
+pub(crate) const ALPHA_STEPS: u32 = 1008;
+
+impl SpawnOrder {
+    /// Orders overlapping paths as they win over each other: by layer, then alpha, then age.
+    #[inline]
+    pub fn strength(&self, layer: i8, alpha: f32) -> u64 {
+        let alpha = (alpha * ALPHA_STEPS as f32) as u16;
+        u64::from(layer.abs_diff(i8::MIN)) << 56 | u64::from(alpha) << 46 | self.0
+    }
+}
+
 impl Default for SpawnOrder {
     fn default() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);

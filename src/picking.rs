@@ -1,6 +1,8 @@
 //! Lets pointers hit paths.
 
+pub(crate) mod beam;
 pub(crate) mod cast;
+mod stroke;
 
 use bevy::{
     camera::visibility::RenderLayers,
@@ -8,8 +10,13 @@ use bevy::{
     prelude::*,
 };
 
-use crate::{geometry::box_tree::Bounds, prelude::*};
-use cast::{Beam, PathCaster};
+use crate::{
+    PathMeasure, WidePath,
+    geometry::box_tree::Bounds,
+    source::{Source, SourceChanged},
+};
+use beam::{Beam, Sphere};
+use cast::PathCaster;
 
 /// Makes [`Pointer`] events, such as [`Over`], [`Click`] and [`Drag`], work on paths.
 ///
@@ -40,60 +47,23 @@ impl Plugin for WidePathPickingPlugin {
     }
 }
 
-/// Holds a path, in the world's space, so that most paths are passed over unread.
-#[derive(Component, Clone, Default)]
-struct Sphere {
-    centre: Vec3,
-    radius: f32,
-    min_pixels: f32,
-    /// A draped path may lie anywhere above or below it.
-    is_draped: bool,
-}
-
 fn has_pointer(rays: Option<Res<RayMap>>) -> bool {
     rays.is_some_and(|rays| !rays.map.is_empty())
 }
 
-type Extent = (
-    &'static WidePath,
-    &'static GlobalTransform,
-    (
-        Option<&'static PathWidths>,
-        Option<&'static PathOutline>,
-        Option<&'static PathMinPixels>,
-        Has<DrapeOn>,
-    ),
-);
+type ExtentChanged = Or<(SourceChanged, Changed<GlobalTransform>)>;
 
-fn fit_spheres(mut paths: Query<(&mut Sphere, Extent), ExtentChanged>) {
-    for (mut sphere, (path, transform, (widths, outline, min_pixels, is_draped))) in &mut paths {
-        let reach = cast::reach(
-            path,
-            widths.map_or(&[], |widths| widths),
-            outline.map_or(0.0, |outline| outline.width),
-        );
-        let Bounds { min, max } = Bounds::round(path.points().iter().copied());
-        let lift = Vec3A::Y * path.height;
-        let Bounds { min, max } = Bounds { min: min + lift - reach, max: max + lift + reach }
-            .transformed(&transform.affine());
-        let min_pixels = min_pixels.map_or(0.0, |pixels| pixels.0);
+fn fit_spheres(mut paths: Query<(&mut Sphere, Source), ExtentChanged>) {
+    for (mut sphere, source) in &mut paths {
+        let placing = PathMeasure::new(source.path, source.transform.affine(), None).placing;
+        let bounds = Bounds::round(source.path.points().iter().copied());
         *sphere = Sphere {
-            centre: min.midpoint(max).into(),
-            radius: min.distance(max) / 2.0,
-            min_pixels,
-            is_draped,
+            min_pixels: source.least_pixels(),
+            is_draped: source.drape.is_some(),
+            ..Sphere::round(bounds, stroke::reach(&source), &placing)
         };
     }
 }
-
-type ExtentChanged = Or<(
-    Changed<WidePath>,
-    Changed<GlobalTransform>,
-    Changed<PathWidths>,
-    Changed<PathOutline>,
-    Changed<PathMinPixels>,
-    Changed<DrapeOn>,
-)>;
 
 fn send_hits(
     rays: Res<RayMap>,
@@ -107,7 +77,7 @@ fn send_hits(
         let Some(beam) = Beam::new(ray, camera) else { continue };
         let mut near = Vec::new();
         spheres.iter().for_each(|(entity, sphere)| {
-            if beam.may_touch(sphere.centre, sphere.radius, sphere.min_pixels, sphere.is_draped) {
+            if beam.may_touch(sphere) {
                 near.push(entity);
             }
         });

@@ -7,15 +7,15 @@
 
 mod gpu;
 mod layout;
-pub(crate) mod meshes;
+mod meshes;
 mod plan;
-pub(crate) mod shaders;
+mod shaders;
 pub(crate) mod stats;
 mod store;
 
-use bevy::{ecs::world::DeferredWorld, pbr::MeshRenderPlugin, prelude::*, render::RenderApp};
+use bevy::{pbr::MeshRenderPlugin, prelude::*, render::RenderApp};
 
-use crate::{WidePath, WidePathMaterial};
+use crate::WidePathMaterial;
 use stats::SharedStats;
 
 /// Whether the app has a 3D renderer, which a game server lacks.
@@ -30,8 +30,7 @@ pub(crate) fn plugin(app: &mut App) {
     let stats = SharedStats::default();
     app.add_plugins(MaterialPlugin::<WidePathMaterial>::default())
         .insert_resource(stats.clone())
-        .add_systems(First, stats::receive_stats)
-        .add_observer(notice_removal);
+        .add_systems(First, stats::receive_stats);
 
     let world = app.world_mut();
     shaders::load(world);
@@ -41,14 +40,5 @@ pub(crate) fn plugin(app: &mut App) {
         .insert(AssetId::default(), WidePathMaterial::default())
         .expect("a UUID is always valid");
 
-    let render_app = app.sub_app_mut(RenderApp);
-    render_app.insert_resource(stats).add_systems(ExtractSchedule, store::rebuild_changed_paths);
-    gpu::add_to(render_app);
-}
-
-/// Change detection sees a look come, but not go.
-fn notice_removal(removal: On<Remove, store::source::Optional>, mut world: DeferredWorld) {
-    if let Some(mut path) = world.get_mut::<WidePath>(removal.entity) {
-        path.set_changed();
-    }
+    gpu::add_to(app.sub_app_mut(RenderApp).insert_resource(stats));
 }

@@ -30,6 +30,8 @@ pub enum Change {
     Orders,
     /// A pointer wanders over still lines.
     Pointing,
+    /// The camera moves over still lines.
+    Panning,
 }
 
 /// How much of its order a unit walks in a frame: all of it in five seconds.
@@ -130,7 +132,7 @@ pub fn play(game: ResMut<Game>) {
     }
     let sway = if *frame % 2 == 0 { 0.05 } else { -0.05 };
     match change {
-        Change::Still | Change::Pointing => {}
+        Change::Still | Change::Pointing | Change::Panning => {}
         Change::Churn => {
             let (start, count) = (random.usize(..lines.len().max(1)), lines.len().div_ceil(100));
             changed.extend((0..count).map(|step| (start + 100 * step) % lines.len()));
@@ -141,7 +143,7 @@ pub fn play(game: ResMut<Game>) {
     for &index in changed.iter() {
         let line = &mut lines[index];
         match change {
-            Change::Still | Change::Pointing => {}
+            Change::Still | Change::Pointing | Change::Panning => {}
             Change::Restyle => {
                 line.width *= 1.0 + sway;
                 line.width /= if sway < 0.0 { 1.0 - sway * sway } else { 1.0 };

@@ -163,6 +163,7 @@ fn report(name: &str, scene: &Scene, timings: &[(Subject, Timing)], allowance: f
             cost(ours) - cost(bare) < noise,
             format!("{:+.2} ms on bare entities", cost(ours) - cost(bare)),
         ),
+        _ if peers.is_empty() => (false, "no peer ran".into()),
         Target::Ahead(_) if cost(ours) < noise => (true, "within noise of empty".into()),
         Target::Ahead(times) | Target::AheadOfLyon(times) => (
             fastest_peer / cost(ours) >= times / allowance,

@@ -124,6 +124,9 @@ impl Rig {
                 position,
             });
         }
+        if world.resource::<Game>().change == Change::Panning {
+            world.get_mut::<Transform>(self.camera).ok_or("no camera")?.translation.x += turn.sin();
+        }
         let start = Instant::now();
         offscreen::step(&mut self.app).map_err(|cause| format!("{:?}: {cause}", self.subject))?;
         Ok(start.elapsed().as_secs_f64() * 1e3)

@@ -51,7 +51,7 @@ const TWICE: Target = Target::Ahead(2.0);
 const MANY: Layout = Layout::Jagged(10_000, 16);
 const LONG: Layout = Layout::Sweep(1, 1_000_000);
 
-pub const CPU: [Scene; 15] = [
+pub const CPU: [Scene; 16] = [
     scene("10 × 16, still", Layout::Jagged(10, 16), Change::Still, Target::BareEntities),
     scene("10,000 × 16, still", MANY, Change::Still, Target::BareEntities),
     scene("1 × 1,000,000, still", LONG, Change::Still, Target::BareEntities),
@@ -72,6 +72,7 @@ pub const CPU: [Scene; 15] = [
     ),
     scene("5,000 units follow their orders", Layout::Routes(5000, 3), Change::Orders, TWICE),
     scene("10,000 × 16, still, under a pointer", MANY, Change::Pointing, Target::BareEntities),
+    scene("10,000 × 16, still, camera moves", MANY, Change::Panning, Target::BareEntities),
 ];
 
 pub const DRAWN: [Scene; 6] = [

@@ -4,8 +4,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::color;
-use crate::prelude::*;
+use crate::{looks::color, prelude::*};
 
 /// `docs/path-file.md` describes each key.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -37,7 +36,7 @@ pub(super) struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
     color_change: Option<PathColorChange>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    trim: Option<PathTrim>,
+    trim: Option<[f32; 2]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     fade: Option<PathFade>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -175,7 +174,7 @@ impl Entry {
                     at: finite(at),
                     color,
                 }),
-                trim: trim.map(|trim| PathTrim::new(finite(trim.from), finite(trim.to))),
+                trim: trim.map(|trim| [trim.from, trim.to].map(finite)),
                 fade: entity.get().copied(),
                 dash: dashes.map(|dashes| dashes.pattern.clone()),
                 dash_offset: dashes.map_or(0.0, |dashes| dashes.offset),
@@ -269,7 +268,7 @@ impl Entry {
         insert(entity, self.widths.clone());
         insert(entity, self.colors.clone());
         insert(entity, self.color_change);
-        insert(entity, self.trim);
+        insert(entity, self.trim.map(|[from, to]| PathTrim { from, to }));
         insert(entity, self.fade);
         insert(entity, self.dash.clone().map(|pattern| PathDashes { pattern, offset, speed, fit }));
         insert(entity, self.chevrons);

@@ -57,27 +57,31 @@ impl PathFile {
     /// If it cannot be written whole. Any file that was there is then left as it was.
     #[cfg(not(target_family = "wasm"))]
     pub fn save(&self, path: impl AsRef<std::path::Path>) -> Result<(), PathFileError> {
-        use std::io::{Error, ErrorKind, Write};
-
-        let text = self.to_text()?;
-        // A link is followed, so that it is the file that is replaced.
-        let path = path.as_ref().canonicalize().or_else(|_| std::path::absolute(path))?;
-        let old = path.metadata().ok().map(|old| old.permissions());
-        if old.as_ref().is_some_and(std::fs::Permissions::readonly) {
-            return Err(Error::new(ErrorKind::PermissionDenied, "the file is read-only").into());
-        }
-        let folder = path.parent().unwrap_or(&path);
-        std::fs::create_dir_all(folder)?;
-        let mut draft =
-            tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
-        draft.write_all(text.as_bytes())?;
-        if let Some(permissions) = old {
-            draft.as_file().set_permissions(permissions)?;
-        }
-        draft.as_file().sync_all()?;
-        draft.persist(&path).map_err(|failure| failure.error)?;
-        Ok(())
+        Ok(replace_file(path.as_ref(), &self.to_text()?)?)
     }
+}
+
+#[cfg(not(target_family = "wasm"))]
+pub(crate) fn replace_file(path: &std::path::Path, text: &str) -> std::io::Result<()> {
+    use std::io::{Error, ErrorKind, Write};
+
+    // A link is followed, so that it is the file that is replaced.
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let old = path.metadata().ok().map(|old| old.permissions());
+    if old.as_ref().is_some_and(std::fs::Permissions::readonly) {
+        return Err(Error::new(ErrorKind::PermissionDenied, "the file is read-only"));
+    }
+    let folder = path.parent().unwrap_or(&path);
+    std::fs::create_dir_all(folder)?;
+    let mut draft =
+        tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
+    draft.write_all(text.as_bytes())?;
+    if let Some(permissions) = old {
+        draft.as_file().set_permissions(permissions)?;
+    }
+    draft.as_file().sync_all()?;
+    draft.persist(&path).map_err(|failure| failure.error)?;
+    Ok(())
 }
 
 fn transform_to_save(entity: EntityRef) -> Option<Transform> {

@@ -9,14 +9,16 @@ pub(crate) fn nearest_fraction([start, end]: [Vec3; 2], point: Vec3) -> f32 {
     ((point - start).dot(step) / step.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0)
 }
 
-/// The points that keep the line within `tolerance` of itself, by Douglas and Peucker's method.
-pub(crate) fn simplify(points: &[Vec3], tolerance: f32) -> Vec<Vec3> {
-    let mut kept: Vec<Vec3> = points.first().into_iter().copied().collect();
-    let mut start = 0;
-    let mut ends: Vec<usize> = (points.len() > 1).then(|| points.len() - 1).into_iter().collect();
-    while let Some(&end) = ends.last() {
+/// For each point, the tolerance below which the line needs it, by Douglas and Peucker's method.
+/// That is infinite for its ends, and counts as 0 up to `least`.
+pub(crate) fn importances(points: &[Vec3], least: f32) -> Vec<f32> {
+    let mut importances = vec![0.0; points.len()];
+    let Some(last) = points.len().checked_sub(1) else { return importances };
+    (importances[0], importances[last]) = (f32::INFINITY, f32::INFINITY);
+    let mut chords = vec![[0, last]];
+    while let Some([start, end]) = chords.pop() {
         let chord = [points[start], points[end]];
-        let mut worst = (tolerance * tolerance, None);
+        let mut worst = (least * least, None);
         for (index, &point) in points.iter().enumerate().take(end).skip(start + 1) {
             let error =
                 point.distance_squared(chord[0].lerp(chord[1], nearest_fraction(chord, point)));
@@ -24,13 +26,10 @@ pub(crate) fn simplify(points: &[Vec3], tolerance: f32) -> Vec<Vec3> {
                 worst = (error, Some(index));
             }
         }
-        if let Some(index) = worst.1 {
-            ends.push(index);
-        } else {
-            kept.push(points[end]);
-            start = end;
-            ends.pop();
+        if let (error, Some(index)) = worst {
+            importances[index] = error.sqrt().min(importances[start]).min(importances[end]);
+            chords.extend([[start, index], [index, end]]);
         }
     }
-    kept
+    importances
 }

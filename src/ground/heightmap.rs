@@ -70,7 +70,7 @@ impl PathHeightmap {
             // The higher diagonal is never under the terrain, whichever way that splits its cells.
             if y[0] + y[2] > y[1] + y[3] { [[a, b, c], [a, c, d]] } else { [[a, b, d], [b, c, d]] }
         });
-        Ok(super::placed_surface(positions.iter().copied(), normals, triangles, placing))
+        Ok(super::mesh::placed_surface(positions.iter().copied(), normals, triangles, placing))
     }
 }
 

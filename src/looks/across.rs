@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::file::color;
+use super::color;
 
 /// A border outside the path and its marks. Within a layer, outlines merge where paths meet.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]

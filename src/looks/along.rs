@@ -3,15 +3,14 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::file::color;
+use super::color;
 
 /// Shows only the stretch between two distances along the path, with its cap at each cut.
 ///
 /// On a closed path the distances wrap, so the stretch may run past the start: `to` may be more
 /// than the length, or less than `from`. A stretch of no length shows nothing.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
-#[serde(from = "[f32; 2]", into = "[f32; 2]")]
 pub struct PathTrim {
     /// Where the stretch starts. Default: 0.
     pub from: f32,
@@ -44,18 +43,6 @@ impl PathTrim {
 impl Default for PathTrim {
     fn default() -> Self {
         Self::new(0.0, f32::MAX)
-    }
-}
-
-impl From<[f32; 2]> for PathTrim {
-    fn from([from, to]: [f32; 2]) -> Self {
-        Self { from, to }
-    }
-}
-
-impl From<PathTrim> for [f32; 2] {
-    fn from(trim: PathTrim) -> Self {
-        [trim.from, trim.to]
     }
 }
 

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::file::color;
+use super::color;
 
 /// Dashes as in SVG, each with the path's cap.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]

@@ -1,9 +1,11 @@
 //! Moves entities along paths.
 
-use bevy::{math::Affine3A, prelude::*};
+use core::ops::Range;
+
+use bevy::{ecs::change_detection::Tick, math::Affine3A, prelude::*};
 
 use super::PathMeasure;
-use crate::{DrapeOn, PathTrim, WidePath, ground::Ground};
+use crate::{DrapeOn, PathTrim, WidePath, geometry::ruler::Place, ground::Ground};
 
 /// Moves this entity along a path as it is drawn, on Bevy's [`Time`], facing the way that it goes.
 /// It circles a closed path, and triggers [`PathArrival`] at the end of an open one.
@@ -18,7 +20,7 @@ use crate::{DrapeOn, PathTrim, WidePath, ground::Ground};
 /// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, FromTemplate)]
 #[reflect(Component, Clone, Debug, PartialEq)]
-#[require(Transform)]
+#[require(Transform, Leg)]
 pub struct FollowPath {
     /// The entity with the [`WidePath`]. While it has none, or no points, the follower waits.
     #[entities]
@@ -60,56 +62,118 @@ impl FollowPath {
     }
 }
 
+/// The segment that a follower was last on. Most frames find it there still, with nothing to measure.
+#[derive(Component, Clone, Default)]
+pub(crate) struct Leg {
+    /// `None` if it holds for one frame only.
+    of: Option<Course>,
+    distances: Range<f32>,
+    start: Vec3,
+    step_per_unit: Vec3,
+    facing: Quat,
+    /// Where a trim must end to show all that lies ahead.
+    far_end: f32,
+}
+
+/// All that a leg depends on.
+#[derive(Clone, Copy, PartialEq)]
+struct Course {
+    path: Entity,
+    edited: Tick,
+    placing: Affine3A,
+    is_backward: bool,
+}
+
+impl Leg {
+    /// The leg at `distance`, and that distance once wrapped or stopped at an end.
+    fn at(distance: f32, measure: PathMeasure, course: Course) -> Option<(Self, f32)> {
+        let (path, spot) = (measure.path, measure.at(distance)?);
+        let distance = if path.closed { spot.distance } else { distance.clamp(0.0, path.length()) };
+        let forward = if course.is_backward { -spot.direction } else { spot.direction };
+        let mut leg = Self {
+            distances: distance..distance,
+            start: spot.position,
+            facing: Transform::IDENTITY.looking_to(forward, Dir3::Y).rotation,
+            far_end: if path.closed { path.length() } else { f32::MAX },
+            ..default()
+        };
+        // Over a terrain, no segment is straight.
+        if measure.ground.is_none() {
+            let places = [0.0, 1.0].map(|fraction| Place { segment: spot.segment, fraction });
+            let [from, to] = places.map(|place| path.points.ruler().distance_to(place) as f32);
+            let [start, end] = path.line().ends(spot.segment).map(|point| measure.drawn(point).0);
+            if from < distance && distance < to {
+                let step_per_unit = (end - start) / (to - from);
+                leg = Self { of: Some(course), distances: from..to, start, step_per_unit, ..leg };
+            }
+        }
+        Some((leg, distance))
+    }
+
+    #[inline]
+    fn holds(&self, distance: f32, course: Course) -> bool {
+        self.distances.start < distance && distance < self.distances.end && self.of == Some(course)
+    }
+
+    #[inline]
+    fn position(&self, distance: f32) -> Vec3 {
+        self.start + self.step_per_unit * (distance - self.distances.start)
+    }
+}
+
 type Transforms<'w, 's> = Query<'w, 's, (&'static mut Transform, Option<&'static ChildOf>)>;
+type Followed = (Ref<'static, WidePath>, Option<&'static mut PathTrim>, Option<&'static DrapeOn>);
 
 pub(crate) fn advance_followers(
-    mut followers: Query<(Entity, &mut FollowPath, Option<&ChildOf>)>,
-    mut paths: Query<(&WidePath, Option<&mut PathTrim>, Option<&DrapeOn>)>,
+    mut followers: Query<(Entity, &mut FollowPath, &mut Leg, Option<&ChildOf>)>,
+    mut paths: Query<Followed>,
     mut transforms: Transforms,
     grounds: Query<&Ground>,
     time: Res<Time>,
     mut commands: Commands,
 ) {
-    for (entity, mut follower, parent) in &mut followers {
+    for (entity, mut follower, leg, parent) in &mut followers {
         let Ok((path, trim, drape)) = paths.get_mut(follower.path) else { continue };
-        let ground = drape.and_then(|drape| grounds.get(drape.0).ok());
-        let measure = PathMeasure::new(path, placing_of(follower.path, &transforms), ground);
-        let is_backward = follower.speed < 0.0;
-        let wanted = follower.distance + follower.speed * time.delta_secs();
-        let Some(spot) = measure.at(wanted) else { continue };
+        let course = Course {
+            path: follower.path,
+            edited: path.last_changed(),
+            placing: placing_of(follower.path, &transforms),
+            is_backward: follower.speed < 0.0,
+        };
+        let (leg, mut distance) =
+            (leg.into_inner(), follower.distance + follower.speed * time.delta_secs());
+        if drape.is_some() || !leg.holds(distance, course) {
+            let ground = drape.and_then(|drape| grounds.get(drape.0).ok());
+            let measure = PathMeasure::new(&path, course.placing, ground);
+            let Some(found) = Leg::at(distance, measure, course) else { continue };
+            (*leg, distance) = found;
 
-        let length = measure.length();
-        let (distance, goal) = (
-            if path.closed { spot.distance } else { wanted.clamp(0.0, length) },
-            if is_backward { 0.0 } else { length },
-        );
-        let is_new_dot = length == 0.0 && follower.is_changed();
-        if !path.closed && distance == goal && (follower.distance != goal || is_new_dot) {
-            commands.trigger(PathArrival { entity, path: follower.path });
-        }
-        follower.reborrow().map_unchanged(|follower| &mut follower.distance).set_if_neq(distance);
-        if follower.erasing {
-            let ahead = match is_backward {
-                true => PathTrim::new(0.0, distance),
-                false if path.closed => PathTrim::new(distance, length),
-                false => PathTrim::new(distance, f32::MAX),
-            };
-            match trim {
-                Some(mut trim) => _ = trim.set_if_neq(ahead),
-                None => _ = commands.entity(follower.path).try_insert(ahead),
+            let goal = if course.is_backward { 0.0 } else { path.length() };
+            let is_new_dot = path.length() == 0.0 && follower.is_changed();
+            if !path.closed && distance == goal && (follower.distance != goal || is_new_dot) {
+                commands.trigger(PathArrival { entity, path: follower.path });
             }
         }
 
-        let (mut translation, mut forward) =
-            (spot.position, if is_backward { -*spot.direction } else { *spot.direction });
+        follower.reborrow().map_unchanged(|follower| &mut follower.distance).set_if_neq(distance);
+        if follower.erasing {
+            let (from, to) =
+                if course.is_backward { (0.0, distance) } else { (distance, leg.far_end) };
+            match trim {
+                Some(mut trim) => _ = trim.set_if_neq(PathTrim { from, to }),
+                None => _ = commands.entity(follower.path).try_insert(PathTrim { from, to }),
+            }
+        }
+
+        let mut pose =
+            Transform::from_translation(leg.position(distance)).with_rotation(leg.facing);
         if let Some(parent) = parent {
             let into_parent = placing_of(parent.0, &transforms).inverse();
-            (translation, forward) =
-                (into_parent.transform_point3(translation), into_parent.transform_vector3(forward));
+            pose = Transform::from_translation(into_parent.transform_point3(pose.translation))
+                .looking_to(into_parent.transform_vector3(*pose.forward()), Dir3::Y);
         }
         if let Ok((mut transform, _)) = transforms.get_mut(entity) {
-            transform
-                .set_if_neq(Transform { translation, ..transform.looking_to(forward, Dir3::Y) });
+            transform.set_if_neq(pose.with_scale(transform.scale));
         }
     }
 }

@@ -40,6 +40,15 @@ pub(super) struct Saver {
 #[derive(PartialEq)]
 struct Sighting(PathBuf, Vec<u8>, Option<Entity>);
 
+#[cfg(not(target_family = "wasm"))]
+impl Sighting {
+    /// Whether it had the same paths as `file`, however they were laid out.
+    fn holds(&self, file: &PathFile) -> bool {
+        let tidied = || str::from_utf8(&self.1).ok()?.parse::<PathFile>().ok()?.to_text().ok();
+        file.to_text().is_ok_and(|text| tidied() == Some(text))
+    }
+}
+
 type Failure = Box<dyn core::error::Error>;
 
 /// The file that the selected path came from or, with none selected, the first that was loaded.
@@ -129,10 +138,11 @@ impl Saver {
 
         let is_own_file = *name == own_name(world, root);
         let target = world.resource::<AssetFolder>().0.join(name.path());
-        self.write(&file, &target, root, loaded.filter(|_| is_own_file))?;
+        let text = file.to_text()?;
+        self.write(&text, &target, root, loaded.filter(|_| is_own_file))?;
         if let Some((root, handle)) = root.zip(handle).filter(|_| is_own_file) {
             // With no file watcher, the next root to use the asset would bring the old paths back.
-            world.entity_mut(root).insert(SavedAs(file.to_text()?));
+            world.entity_mut(root).insert(SavedAs(text));
             world.resource_mut::<Assets<PathFile>>().insert(&handle, file)?;
         }
         Ok(own.len())
@@ -142,25 +152,25 @@ impl Saver {
     #[cfg(not(target_family = "wasm"))]
     fn write(
         &mut self,
-        file: &PathFile,
+        text: &str,
         target: &Path,
         root: Option<Entity>,
         loaded: Option<&PathFile>,
     ) -> Result<(), Failure> {
         if let Ok(bytes) = std::fs::read(target) {
-            let parsed = str::from_utf8(&bytes).ok().and_then(|text| text.parse::<PathFile>().ok());
-            let texts = [parsed.as_ref(), loaded].map(|file| file?.to_text().ok());
-            let on_disk = Some(Sighting(target.into(), bytes, root));
-            if self.may_replace != on_disk && (texts[0].is_none() || texts[0] != texts[1]) {
-                self.may_replace = on_disk;
+            let on_disk = Sighting(target.into(), bytes, root);
+            if self.may_replace.as_ref() != Some(&on_disk)
+                && loaded.is_none_or(|loaded| !on_disk.holds(loaded))
+            {
+                self.may_replace = Some(on_disk);
                 return Err(
                     "it holds something other than what was loaded. Save again to replace it"
                         .into(),
                 );
             }
         }
-        file.save(target)?;
-        self.may_replace = Some(Sighting(target.into(), file.to_text()?.into(), root));
+        crate::file::save::replace_file(target, text)?;
+        self.may_replace = Some(Sighting(target.into(), text.into(), root));
         Ok(())
     }
 
@@ -168,7 +178,7 @@ impl Saver {
     #[cfg(target_family = "wasm")]
     fn write(
         &mut self,
-        file: &PathFile,
+        text: &str,
         target: &Path,
         _: Option<Entity>,
         _: Option<&PathFile>,
@@ -178,7 +188,6 @@ impl Saver {
             js_sys::Array,
             wasm_bindgen::{JsCast, JsValue},
         };
-        let text = file.to_text()?;
         let download = || {
             let document =
                 web_sys::window().and_then(|window| window.document()).ok_or("there is no page")?;

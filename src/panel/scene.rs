@@ -5,12 +5,13 @@ use bevy_egui::egui;
 
 use super::{
     history::History,
+    lens::Lens,
     points::{self, PointEdit},
 };
 use crate::{
     PathMeasure,
     ground::Ground,
-    picking::cast::{Beam, PathCaster},
+    picking::{beam::Beam, cast::PathCaster},
     prelude::*,
 };
 
@@ -36,26 +37,6 @@ pub(super) struct SceneEditor {
     held: Option<(Handle, egui::Vec2)>,
 }
 
-/// The camera under the pointer.
-struct Lens {
-    entity: Entity,
-    camera: Camera,
-    eye: GlobalTransform,
-    /// The window's logical pixels in one of egui's points.
-    zoom: f32,
-}
-
-impl Lens {
-    fn ray(&self, at: egui::Pos2) -> Option<Ray3d> {
-        self.camera.viewport_to_world(&self.eye, vec2(at.x, at.y) * self.zoom).ok()
-    }
-
-    fn project(&self, point: Vec3) -> Option<egui::Pos2> {
-        let at = self.camera.world_to_viewport(&self.eye, point).ok()? / self.zoom;
-        Some(egui::pos2(at.x, at.y))
-    }
-}
-
 pub(super) struct Scene<'a> {
     pub world: &'a mut World,
     pub context: &'a egui::Context,
@@ -68,7 +49,7 @@ pub(super) struct Scene<'a> {
 impl SceneEditor {
     pub fn show(&mut self, mut scene: Scene) {
         let context = scene.context;
-        let Some(lens) = scene.lens() else { return };
+        let Some(lens) = Lens::find(scene.world, context, scene.screen) else { return };
         let pointer = context.pointer_latest_pos();
         let sensor = egui::Id::new("wide path handle");
         let is_over_a_window = pointer
@@ -158,35 +139,6 @@ impl SceneEditor {
 }
 
 impl Scene<'_> {
-    /// The topmost 3D camera that draws where egui does, under the pointer if there is one.
-    fn lens(&mut self) -> Option<Lens> {
-        let zoom = self.context.zoom_factor();
-        let pointer =
-            self.context.input(|input| input.pointer.press_origin().or(input.pointer.latest_pos()));
-        let target = self
-            .world
-            .get::<bevy::camera::RenderTarget>(self.screen)?
-            .normalize(Some(Entity::PLACEHOLDER));
-        let mut cameras = self.world.query_filtered::<(
-            Entity,
-            &Camera,
-            &GlobalTransform,
-            &bevy::camera::RenderTarget,
-        ), With<Camera3d>>();
-        let on_screen = cameras.iter(self.world).filter(|(_, camera, _, own)| {
-            camera.is_active && own.normalize(Some(Entity::PLACEHOLDER)) == target
-        });
-        let (entity, camera, &eye, _) = on_screen.max_by_key(|(_, camera, ..)| {
-            let area = camera.logical_viewport_rect().zip(pointer);
-            (
-                area.is_some_and(|(area, at)| area.contains(vec2(at.x, at.y) * zoom)),
-                pointer.map(|_| camera.order),
-                camera.viewport.is_none(),
-            )
-        })?;
-        Some(Lens { entity, camera: camera.clone(), eye, zoom })
-    }
-
     fn measure(&self, path: Entity) -> Option<PathMeasure<'_>> {
         let ground =
             self.world.get::<DrapeOn>(path).and_then(|drape| self.world.get::<Ground>(drape.0));

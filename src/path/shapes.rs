@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use super::{WidePath, points::PathPoint};
 use crate::geometry::{
     fan,
-    simplify::{nearest_fraction, simplify},
+    simplify::{importances, nearest_fraction},
 };
 
 /// Keeps a circle within 0.03% of its radius.
@@ -138,7 +138,8 @@ impl WidePath {
         let mut kept: Vec<Vec3> = points.first().into_iter().copied().collect();
         for first in (0..points.len()).step_by(POINTS_SIMPLIFIED_TOGETHER) {
             let stretch = &points[first..points.len().min(first + POINTS_SIMPLIFIED_TOGETHER + 1)];
-            kept.extend(&simplify(stretch, tolerance)[1..]);
+            let ranked = stretch.iter().zip(importances(stretch, tolerance)).skip(1);
+            kept.extend(ranked.filter(|&(_, importance)| importance > 0.0).map(|(point, _)| point));
         }
         self.set_points(kept);
         self

@@ -4,21 +4,17 @@ use core::f32::consts::TAU;
 
 use bevy::{
     asset::{RenderAssetUsages, uuid_handle},
-    mesh::{Indices, MeshVertexAttribute, PrimitiveTopology, VertexFormat},
+    mesh::{Indices, PrimitiveTopology},
     prelude::*,
 };
 
 use super::layout::{DISC_SECTORS, QUADS_PER_INSTANCE};
-use crate::geometry::fan;
+use crate::{geometry::fan, material::ATTRIBUTE_CORNER};
 
 /// The triangle fan that is instanced at the joints and ends of all paths.
 pub(super) const DISC: Handle<Mesh> = uuid_handle!("3a6d8c47-0b1e-49f5-9c73-d24e61b8a733");
 /// The corners of a few quads, which the shader places on the strip's vertices.
 pub(super) const QUADS: Handle<Mesh> = uuid_handle!("91f07e2b-c6a4-4d58-a3e9-5b7d10c2f844");
-
-/// A vertex's place in the unit shape, then its number within the mesh.
-pub(crate) const ATTRIBUTE_CORNER: MeshVertexAttribute =
-    MeshVertexAttribute::new("WidePath_Corner", 0x77_1d_e9_a7_48, VertexFormat::Float32x3);
 
 pub(super) fn load(world: &mut World) {
     let mut meshes = world.resource_mut::<Assets<Mesh>>();

@@ -10,10 +10,7 @@ use bevy::{camera::visibility::RenderLayers, platform::collections::HashMap, pre
 
 use super::{
     layout::*,
-    store::{
-        Store,
-        record::{Skin, Styled},
-    },
+    store::{Store, paint::Skin, record::Styled},
 };
 use coats::{Coat, Keys};
 use draws::{Draw, Group};
@@ -51,14 +48,16 @@ pub(super) struct Plan {
 impl Plan {
     /// Plans again if the paths or the camera have changed, and returns whether it did.
     pub fn update(&mut self, store: &mut Store, outlook: Outlook) -> bool {
-        let wanted = (store.generation, outlook);
-        if self.made_for.as_ref() == Some(&wanted) && !self.survey.is_settling {
+        let is_same =
+            |(generation, old): &(u64, Outlook)| (*generation, old) == (store.generation, &outlook);
+        if self.made_for.as_ref().is_some_and(is_same) && !self.survey.is_settling {
             return false;
         }
-        if store.path_count() == 0 {
+        if store.is_empty() {
             *self = default();
         }
-        let (_, Outlook { sight, render_layers, water_levels }) = &wanted;
+        let Outlook { sight, render_layers, water_levels } = &outlook;
+        store.sort();
         self.survey.take(store, sight, render_layers);
         store.to_simplify.append(&mut self.survey.to_simplify);
         let coats = coats::assign(&self.survey.paints, sight, &mut self.keys);
@@ -86,7 +85,7 @@ impl Plan {
             .iter()
             .flat_map(|&tier| draws::order(tier, &coats, &groups, &self.skins, is_one_plane))
             .collect();
-        self.made_for = Some(wanted);
+        self.made_for = Some((store.generation, outlook));
         true
     }
 

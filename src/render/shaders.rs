@@ -1,11 +1,9 @@
 //! Embeds the shaders, so that a game copies no assets.
 
-use bevy::{asset::uuid_handle, prelude::*};
+use bevy::prelude::*;
 
 use super::layout;
-
-pub(crate) const VERTEX: Handle<Shader> = uuid_handle!("7c1f5a52-93d4-4c0e-b6a1-2e8f0d6c4b11");
-pub(crate) const FRAGMENT: Handle<Shader> = uuid_handle!("e4b9026d-58a7-4f3c-8d12-a95c7e30f622");
+use crate::material::{FRAGMENT_SHADER, VERTEX_SHADER};
 
 /// Keeps the importable modules alive.
 #[derive(Resource)]
@@ -22,7 +20,8 @@ macro_rules! shader {
 
 pub(super) fn load(world: &mut World) {
     let mut shaders = world.resource_mut::<Assets<Shader>>();
-    for (handle, shader) in [(VERTEX, shader!("vertex.wgsl")), (FRAGMENT, shader!("fragment.wgsl"))]
+    for (handle, shader) in
+        [(VERTEX_SHADER, shader!("vertex.wgsl")), (FRAGMENT_SHADER, shader!("fragment.wgsl"))]
     {
         shaders.insert(&handle, shader).expect("a UUID handle is always valid");
     }

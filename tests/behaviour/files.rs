@@ -131,6 +131,19 @@ fn a_truncated_deep_or_huge_file_is_refused() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn those_files_are_refused_within_a_gibibyte_and_twenty_seconds_of_cpu() {
+    // Limits hold for a whole process, so that test runs again in one of its own.
+    let run = std::process::Command::new("prlimit")
+        .args([format!("--data={}", 1 << 30), "--cpu=20".into()])
+        .arg(std::env::current_exe().unwrap())
+        .args(["--exact", "files::a_truncated_deep_or_huge_file_is_refused"])
+        .output()
+        .unwrap();
+    assert!(String::from_utf8_lossy(&run.stdout).contains("ok. 1 passed"), "{run:?}");
+}
+
+#[test]
 fn each_look_has_its_key() {
     let (mut app, _folder) = open(
         r##"{"paths": [{"points": [[0, 0]], "name": "a", "trim": [1, 2], "fade": {"end": 1}, "dash": [1], "dash_speed": 2, "widths": [3],

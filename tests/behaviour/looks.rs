@@ -286,6 +286,42 @@ fn an_arrowhead_shrinks_to_fit_a_short_path() {
 }
 
 #[test]
+fn an_arrowhead_follows_a_trim_frame_by_frame_and_shrinks_and_grows_with_it() {
+    let mut canvas = Canvas::new();
+    let level = PathHeightmap::from_fn(Rect::new(-9.0, -9.0, 9.0, 9.0), uvec2(7, 7), |_| 0.0);
+    let terrain = canvas.spawn(level);
+    let path = canvas.spawn((red(&LINE, 2.0), PathMarks::end(PathMark::ARROW)));
+    for is_draped in [false, true] {
+        is_draped.then(|| _ = canvas.entity(path).insert(DrapeOn(terrain)));
+        offscreen::settle(&mut canvas.app).unwrap();
+        // A whole head is 5 long.
+        let trims = [
+            (0, 16),
+            (2, 16),
+            (4, 16),
+            (13, 16),
+            (12, 16),
+            (6, 16),
+            (6, 13),
+            (6, 6),
+            (6, 9),
+            (0, 16),
+        ];
+        for (from, to) in trims.map(|(from, to)| (from as f32, to as f32)) {
+            canvas.entity(path).insert(PathTrim::new(from, to));
+            let (size, tip) = ((to - from).min(5.0), vec2(to - 8.0, 0.0));
+            let head = [tip - vec2(size, size / 2.0), tip - vec2(size, -size / 2.0), tip];
+            let shaft = stretch(&LINE, from, to - size);
+            canvas.expect(|at| {
+                one_coat_if(
+                    in_triangle(head, at) || to - from > size && distance_to(&shaft, at) < 1.0,
+                )
+            });
+        }
+    }
+}
+
+#[test]
 fn trim_dashes_outline_and_arrowhead_make_one_half_opaque_shape() {
     let mut canvas = Canvas::new();
     let arrow = PathMarks::end(PathMark::Arrow { length: 5.0, width: 4.0 });

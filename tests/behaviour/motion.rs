@@ -23,20 +23,29 @@ fn run<const N: usize>(
         .id();
     let trims = seconds.map(|seconds| {
         pass_time(&mut app, seconds);
-        (*app.world().get::<PathTrim>(path).unwrap()).into()
+        app.world().get::<PathTrim>(path).map(|trim| [trim.from, trim.to]).unwrap()
     });
     (trims, app.world().resource::<Endings>().0)
 }
 
 #[test]
 fn drawing_on_and_erasing_follow_speed_and_ease_and_end_once() {
-    let whole = PathTrim::default().into();
+    let whole = [0.0, f32::MAX];
     assert_eq!(
         run(WidePath::new(LINE), PathMotion::draw_on(4.0), [1.0, 5.0, 1.0]),
         ([[0.0, 4.0], whole, whole], 1)
     );
     let eased = PathMotion::erase(4.0).with_ease(EaseFunction::QuadraticIn);
     assert_eq!(run(WidePath::new(LINE), eased, [2.0, 2.0]), ([[4.0, 16.0], [0.0, 0.0]], 1));
+}
+
+#[test]
+fn losing_a_look_counts_as_a_change_of_the_path() {
+    let mut app = server(default());
+    let mut path = app.world_mut().spawn((WidePath::new(LINE), PathWidths(vec![0.1; 2])));
+    let spawned = path.get_ref::<WidePath>().unwrap().last_changed();
+    path.world_scope(|world| _ = world.increment_change_tick());
+    assert_ne!(path.remove::<PathWidths>().get_ref::<WidePath>().unwrap().last_changed(), spawned);
 }
 
 #[test]

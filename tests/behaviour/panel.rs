@@ -1,6 +1,15 @@
 //! The panel, driven through egui's input.
 
-use bevy::{ecs::entity_disabling::Disabled, prelude::*, window::PrimaryWindow};
+use bevy::{
+    camera::RenderTarget,
+    ecs::entity_disabling::Disabled,
+    picking::{
+        hover::HoverMap,
+        pointer::{Location, PointerId, PointerLocation},
+    },
+    prelude::*,
+    window::PrimaryWindow,
+};
 use bevy_egui::{
     EguiContext, EguiFullOutput, EguiInput, EguiPlugin, EguiPostUpdateSet, EguiPreUpdateSet,
     PrimaryEguiContext,
@@ -39,7 +48,7 @@ fn with_panel(has_own_egui: bool) -> (Canvas, Entity) {
         }
         let feed =
             feed_pointer.after(EguiPreUpdateSet::ProcessInput).before(EguiPreUpdateSet::BeginPass);
-        app.add_plugins(WidePathPanelPlugin)
+        app.add_plugins((WidePathPanelPlugin, WidePathPickingPlugin))
             .init_resource::<Pointer>()
             .init_resource::<Texts>()
             .add_systems(
@@ -168,6 +177,36 @@ fn a_drag_from_its_background_is_the_panels_and_one_in_the_scene_is_the_games() 
     let (mut canvas, _) = with_panel(false);
     assert!(!drag(&mut canvas, egui::pos2(600.0, 100.0), egui::pos2(700.0, 500.0)));
     assert!(drag(&mut canvas, egui::pos2(200.0, 170.0), egui::pos2(600.0, 400.0)));
+}
+
+#[test]
+fn no_path_is_picked_under_the_panel_or_during_a_drag_from_its_background() {
+    let (mut canvas, path) = with_panel(false);
+    // egui holds back only the pointers of a window.
+    let window = canvas.spawn((Window::default(), PrimaryWindow));
+    let eye = canvas.entity(canvas.camera).take::<Transform>().unwrap();
+    canvas.entity(canvas.camera).despawn();
+    canvas.camera = canvas.spawn((Camera3d::default(), eye));
+    canvas.path(path).width = 100.0;
+    offscreen::settle(&mut canvas.app).unwrap();
+
+    let finger = canvas.spawn(PointerId::Touch(0));
+    let target = RenderTarget::default().normalize(Some(window)).unwrap();
+    let mut is_picked_after = |at: egui::Pos2, pressed: Option<bool>| {
+        let location = Location { target: target.clone(), position: vec2(at.x, at.y) };
+        canvas.entity(finger).insert(PointerLocation::new(location));
+        let press = pressed.map(|pressed| button(at, Primary, pressed));
+        feed(&mut canvas, [egui::Event::PointerMoved(at)].into_iter().chain(press));
+        // bevy_egui tells picking of a pointer up to two frames after it moves.
+        canvas.step();
+        canvas.app.world().resource::<HoverMap>()[&PointerId::Touch(0)].contains_key(&path)
+    };
+    let (background, scene) = (egui::pos2(200.0, 170.0), egui::pos2(700.0, 500.0));
+    let steps = [(scene, None), (background, None), (background, Some(true)), (scene, None)];
+    assert_eq!(
+        steps.map(|(at, pressed)| is_picked_after(at, pressed)),
+        [true, false, false, false]
+    );
 }
 
 #[test]

@@ -148,6 +148,20 @@ fn it_lies_on_the_ground_under_smoke_whatever_the_camera() {
 }
 
 #[test]
+fn gizmos_show_with_and_without_a_path_in_view() {
+    let mut canvas = Canvas::with(RenderCreation::default(), |app| {
+        app.add_systems(Update, |mut gizmos: Gizmos| {
+            gizmos.line(vec3(-9.0, 1.0, 0.0), vec3(9.0, 1.0, 0.0), LinearRgba::GREEN);
+        });
+    });
+    for has_path in [false, true] {
+        has_path.then(|| canvas.spawn(zigzag()));
+        let pixels = canvas.picture().data.unwrap();
+        assert!(pixels.chunks(4).filter(|pixel| pixel[1] > 150).count() > 150);
+    }
+}
+
+#[test]
 fn a_gap_between_dashes_hides_nothing() {
     let mut canvas = Canvas::new();
     spawn_plane(&mut canvas, LinearRgba::BLUE.with_alpha(0.5), -1.0);

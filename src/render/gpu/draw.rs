@@ -19,7 +19,7 @@ use bevy::{
     },
 };
 
-use super::{GpuPaths, PASS_STRIDE, pipelines::TABLES_BIND_GROUP, water::tier_of};
+use super::{Views, bindings::PASS_STRIDE, pipelines::TABLES_BIND_GROUP, water::tier_of};
 use crate::render::{
     meshes,
     plan::draws::{Part, Pass},
@@ -32,7 +32,7 @@ pub(super) struct DrawPlan;
 
 impl RenderCommand<Transparent3d> for DrawPlan {
     type Param = (
-        SRes<GpuPaths>,
+        SRes<Views>,
         SRes<PipelineCache>,
         SRes<MeshAllocator>,
         SRes<ErasedRenderAssets<PreparedMaterial>>,
@@ -45,10 +45,10 @@ impl RenderCommand<Transparent3d> for DrawPlan {
         item: &Transparent3d,
         view: &'w ExtractedView,
         _: Option<()>,
-        (gpu, pipelines, meshes, materials, allocators): SystemParamItem<'w, '_, Self::Param>,
+        (views, pipelines, meshes, materials, allocators): SystemParamItem<'w, '_, Self::Param>,
         pass: &mut TrackedRenderPass<'w>,
     ) -> RenderCommandResult {
-        let Some(view) = gpu.into_inner().views.get(&view.retained_view_entity) else {
+        let Some(view) = views.into_inner().0.get(&view.retained_view_entity) else {
             return RenderCommandResult::Skip;
         };
         let (pipelines, meshes, allocators) =
@@ -65,10 +65,9 @@ impl RenderCommand<Transparent3d> for DrawPlan {
                     Part::Quads => (discs.and(quads)?, meshes::QUADS.id()),
                     Part::Discs => (quads.and(discs)?, meshes::DISC.id()),
                 };
-                let material = view.plan.skins[draw.skin].material_id();
                 let slab = allocators
-                    .get(&material.type_id())?
-                    .get(materials.get(material)?.binding.group)?;
+                    .get(&skin.material.type_id())?
+                    .get(materials.get(skin.material)?.binding.group)?;
                 let (vertices, indices) =
                     (meshes.mesh_vertex_slice(&mesh)?, meshes.mesh_index_slice(&mesh)?);
 
@@ -81,7 +80,7 @@ impl RenderCommand<Transparent3d> for DrawPlan {
                 pass.set_bind_group(MATERIAL_BIND_GROUP_INDEX, slab.bind_group()?, &[]);
                 pass.set_vertex_buffer(0, vertices.buffer.slice(..));
                 pass.set_vertex_buffer(1, view.items[draw.part as usize].0.slice(..));
-                if view.plan.skins[draw.skin].features.is_draped {
+                if skin.is_draped {
                     pass.set_vertex_buffer(2, view.facets[draw.part as usize].0.slice(..));
                 }
                 pass.set_index_buffer(indices.buffer.slice(..), IndexFormat::Uint16);

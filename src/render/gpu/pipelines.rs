@@ -26,7 +26,7 @@ use crate::{
         layout::Texel,
         meshes,
         plan::draws::Part,
-        store::record::{Features, Skin},
+        store::paint::{Features, Skin},
     },
 };
 

@@ -18,12 +18,14 @@ use bevy::{
     },
 };
 
-use super::GpuPaths;
+use super::Views;
 
 /// A translucent mesh counts as water if it is this many times as wide as it is high.
 const LEAST_FLATNESS: f32 = 20.0;
 /// Each level can add draws, so only those of the widest waters count.
 const MOST_LEVELS: usize = 8;
+/// Marks the items that draw paths. No game reaches this index, and gizmos use the placeholder's.
+const TIER_OWNER: Entity = Entity::from_raw_u32(u32::MAX - 2).unwrap();
 
 #[derive(Clone, Copy)]
 struct Water {
@@ -37,14 +39,18 @@ pub(super) struct Waters(MainEntityHashMap<Water>);
 /// Whether a view has both paths and other translucent things, or had water until now.
 pub(super) fn may_have_water(
     phases: Res<ViewSortedRenderPhases<Transparent3d>>,
-    gpu: Res<GpuPaths>,
+    views: Res<Views>,
     waters: Res<Waters>,
 ) -> bool {
     let has_meshes = |id| {
         phases.get(id).is_some_and(|phase| phase.items.values().any(|item| tier_of(item).is_none()))
     };
+    has_water(waters)
+        || views.0.iter().any(|(id, view)| !view.plan.tiers.is_empty() && has_meshes(id))
+}
+
+pub(super) fn has_water(waters: Res<Waters>) -> bool {
     !waters.0.is_empty()
-        || gpu.views.iter().any(|(id, view)| !view.plan.tiers.is_empty() && has_meshes(id))
 }
 
 /// Looks only at the translucent meshes of the last frame, since there may be very many others.
@@ -97,7 +103,7 @@ pub(super) fn add_tier(
         pipeline: CachedRenderPipelineId::INVALID,
         entity: (
             Entity::from_raw_u32(tier.into()).expect("only the highest index is invalid"),
-            Entity::PLACEHOLDER.into(),
+            TIER_OWNER.into(),
         ),
         draw_function,
         batch_range: 0..1,
@@ -107,16 +113,15 @@ pub(super) fn add_tier(
 }
 
 pub(super) fn tier_of(item: &Transparent3d) -> Option<u8> {
-    (item.entity.1 == MainEntity::from(Entity::PLACEHOLDER))
-        .then(|| item.entity.0.index_u32() as u8)
+    (item.entity.1 == MainEntity::from(TIER_OWNER)).then(|| item.entity.0.index_u32() as u8)
 }
 
 pub(super) fn lay_waters_between_tiers(
     mut phases: ResMut<ViewSortedRenderPhases<Transparent3d>>,
-    gpu: Res<GpuPaths>,
+    views: Res<Views>,
     waters: Res<Waters>,
 ) {
-    for (id, view) in &gpu.views {
+    for (id, view) in &views.0 {
         let (Some(phase), Some(&top @ 1..)) = (phases.get_mut(id), view.plan.tiers.last()) else {
             continue;
         };
@@ -126,8 +131,8 @@ pub(super) fn lay_waters_between_tiers(
                 .0
                 .get(entity)
                 .and_then(|water| levels.iter().position(|&level| level == water.level));
-            let tier = tier_of(item).filter(|_| item.draw_function == view.draw_function);
-            tier.map(|tier| 2 * usize::from(tier))
+            tier_of(item)
+                .map(|tier| 2 * usize::from(tier))
                 .or(water.map(|level| 2 * level + 1))
                 .unwrap_or(usize::MAX)
         });

@@ -8,7 +8,13 @@
 use core::ops::Range;
 
 use super::sight::Sight;
-use crate::render::{layout::OPACITY_STEPS, store::record::Paint};
+use crate::{
+    path::ALPHA_STEPS,
+    render::{layout::OPACITY_STEPS, store::paint::Paint},
+};
+
+// Paths come sorted by the one kind of step, and so must be by the other.
+const _: () = assert!(ALPHA_STEPS.is_multiple_of(OPACITY_STEPS - 1));
 
 /// Opaque paths of one layer are split into this many coats at most. An edge is smooth over the
 /// paint of an earlier coat, but stepped over that of its own.

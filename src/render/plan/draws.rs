@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::{coats::Coat, items::Batch};
-use crate::render::{layout::*, store::record::Skin};
+use crate::render::{layout::*, store::paint::Skin};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u32)]

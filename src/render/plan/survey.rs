@@ -7,9 +7,9 @@ use bevy::{camera::visibility::RenderLayers, prelude::*};
 use super::sight::Sight;
 use crate::render::store::{
     Store,
-    glance::Glance,
+    paint::{Paint, Skin},
     pieces::{Piece, Quads, SIMPLER_ERRORS},
-    record::{Paint, Record, Skin, Styled},
+    record::{Record, Styled},
 };
 
 /// The farthest that a simpler form of a piece may stray from it on screen.
@@ -74,56 +74,13 @@ impl Survey {
         self.pieces.clear();
         self.is_settling = false;
         let sees_default_layer = render_layers.intersects(&RenderLayers::default());
-        for (row, glance) in store.weakest_first() {
-            if glance.quads.count > 0
-                && (!sees_default_layer || self.add_at_a_glance(row, glance, sight))
-            {
-                continue;
-            }
-            let record = store.record(row);
+        for (row, record) in store.weakest_first() {
             let layers = record.render_layers.as_ref();
             if record.is_shown
                 && layers.map_or(sees_default_layer, |layers| layers.intersects(render_layers))
             {
                 self.add_path(row, record, sight, store.frame);
             }
-        }
-    }
-
-    /// Returns whether that was enough, which it is unless the path may have a simpler form.
-    #[inline]
-    fn add_at_a_glance(&mut self, row: u32, glance: &Glance, sight: &Sight) -> bool {
-        let Some(pixels_per_unit) = sight.pixels_per_unit(glance.centre.into(), glance.radius, 0.0)
-        else {
-            return true;
-        };
-        if is_dense(glance.quads, glance.mean_segment * pixels_per_unit) {
-            return false;
-        }
-        let (first, is_thin) =
-            (self.pieces.len(), glance.half_width * pixels_per_unit < THIN_PLAIN_PIXELS);
-        self.pieces.push(SeenPiece {
-            quads: glance.quads,
-            start: 0.0,
-            level: 0.0,
-            is_thin,
-            ends_path: true,
-            index: 0,
-        });
-        self.end_path(row, first, None, glance.paint);
-        true
-    }
-
-    /// Adds the path of the pieces from `first` on, if there are any.
-    #[inline]
-    fn end_path(&mut self, row: u32, first: usize, looks: Option<SeenLooks>, paint: Paint) {
-        if self.pieces.len() > first {
-            self.paths.push(SeenPath {
-                row,
-                pieces: first as u32..self.pieces.len() as u32,
-                looks,
-            });
-            self.paints.push(paint);
         }
     }
 
@@ -168,16 +125,20 @@ impl Survey {
             }
             start += f64::from(piece.length);
         }
+        if self.pieces.len() == first {
+            return;
+        }
         let looks = record.styled.as_deref().map(|Styled { looks, skin, .. }| SeenLooks {
             is_ordinary: *skin == Skin::STYLED
                 && looks.cycles.iter().all(|&(period, _)| period == 0.0),
             is_sloped: record.pieces.level.is_none(),
-            has_line: looks.has_line,
+            has_line: looks.stretch.is_some(),
             has_waypoints: looks.has_waypoints,
             is_lone_point: looks.is_lone_point,
             marks: looks.marks,
         });
-        self.end_path(row, first, looks, record.paint);
+        self.paths.push(SeenPath { row, pieces: first as u32..self.pieces.len() as u32, looks });
+        self.paints.push(record.paint);
     }
 
     #[inline]
@@ -189,14 +150,16 @@ impl Survey {
         name: (u32, usize),
     ) -> Quads {
         if let Some(forms) = &piece.simpler {
-            return forms
-                .iter()
-                .rfind(|(error, _)| *error <= tolerance)
-                .map_or(piece.quads, |&(_, quads)| quads);
+            let mut forms = forms.iter().zip(SIMPLER_ERRORS);
+            let fit =
+                forms.rfind(|(form, share)| form.count > 0 && share * piece.radius <= tolerance);
+            return fit.map_or(piece.quads, |(&form, _)| form);
         }
         let segment_pixels =
             piece.length / f32::from(piece.quads.count) * TOLERANCE_PIXELS / tolerance;
-        if is_dense(piece.quads, segment_pixels) && piece.radius * SIMPLER_ERRORS[0] <= tolerance {
+        let is_dense =
+            piece.quads.count >= LEAST_QUADS_TO_SIMPLIFY && segment_pixels < DENSE_SEGMENT_PIXELS;
+        if is_dense && piece.radius * SIMPLER_ERRORS[0] <= tolerance {
             self.is_settling = true;
             let is_at_rest = frame.wrapping_sub(piece.built_in_frame) > FRAMES_AT_REST;
             if is_at_rest && self.to_simplify.len() < MOST_SIMPLIFIED_IN_A_FRAME {
@@ -205,9 +168,4 @@ impl Survey {
         }
         piece.quads
     }
-}
-
-#[inline]
-fn is_dense(quads: Quads, segment_pixels: f32) -> bool {
-    quads.count >= LEAST_QUADS_TO_SIMPLIFY && segment_pixels < DENSE_SEGMENT_PIXELS
 }

@@ -161,7 +161,7 @@ fn quad_corner(item: u32, facet: u32, corner: vec2<f32>) -> PathVaryings {
     let placing = Placing(first.position, forward, on_ground(perpendicular(start.heading)));
     let starts_path = all(before.heading == vec2(0.0));
     let ends_path = all(end.heading == vec2(0.0));
-    let part = select(0u, tables::PART_STARTS_PATH, starts_path) | select(0u, tables::PART_ENDS_PATH, ends_path) | seam_part(path);
+    let part = select(0u, tables::PART_ENDS_PATH, ends_path) | seam_part(path);
     var out = shared_varyings(path, placing, start.distance, part);
     out.shape.x = segment_length;
     out.shape.y = first.half_width;
@@ -171,9 +171,10 @@ fn quad_corner(item: u32, facet: u32, corner: vec2<f32>) -> PathVaryings {
 
     // A quad that the trim leaves out shrinks to nothing.
     if has(path.flags, at::LOOK_TRIMMED) {
-        let shown = tables::stretch_of(path.style.looks).zw - out.along.x;
+        let shaft = tables::stretch_of(path.style.looks).zw;
+        let shown = shaft - out.along.x;
         let wrapped_end = select(-1.0, shown.y - look(path.style.looks + at::LOOKS_ALONG).z, has(path.flags, at::LOOK_CLOSED));
-        if (shown.y < 0.0 || shown.x > segment_length) && wrapped_end < 0.0 {
+        if shaft.x == shaft.y || ((shown.y < 0.0 || shown.x > segment_length) && wrapped_end < 0.0) {
             return out;
         }
     }
@@ -346,6 +347,10 @@ fn waypoint_corner(path: Path, index: u32, corner: vec2<f32>) -> PathVaryings {
 fn mark_corner(path: Path, end: u32, corner: vec2<f32>) -> PathVaryings {
     let mark = path.style.looks + at::LOOKS_MARKS + end * at::MARK_TEXELS;
     let position = look(mark);
+    if position.w == 0.0 {
+        var nothing: PathVaryings;
+        return nothing;
+    }
     let direction = look(mark + 1u);
     let is_upright = all(direction.xz == vec2(0.0));
     let sideways = select(normalize(on_ground(perpendicular(direction.xz))), vec3(0.0, 0.0, 1.0), is_upright);

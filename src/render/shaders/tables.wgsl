@@ -55,16 +55,15 @@ struct PathVaryings {
 #endif
 }
 
-const PART_STARTS_PATH: u32 = 1u;
-const PART_ENDS_PATH: u32 = 2u;
+const PART_ENDS_PATH: u32 = 1u;
 // The dashes of a closed path run through its start.
-const PART_SEAM_JOINED: u32 = 4u;
-const PART_MITER: u32 = 8u;
-const PART_BEVEL: u32 = 16u;
-const PART_DOT: u32 = 32u;
-const PART_RING: u32 = 64u;
-const PART_ARROW: u32 = 128u;
-const PART_WAYPOINT: u32 = 256u;
+const PART_SEAM_JOINED: u32 = 2u;
+const PART_MITER: u32 = 4u;
+const PART_BEVEL: u32 = 8u;
+const PART_DOT: u32 = 16u;
+const PART_RING: u32 = 32u;
+const PART_ARROW: u32 = 64u;
+const PART_WAYPOINT: u32 = 128u;
 
 struct Run {
     address: u32,

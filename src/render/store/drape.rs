@@ -4,12 +4,7 @@ use std::sync::Arc;
 
 use bevy::{math::Affine3A, prelude::*};
 
-use super::{
-    Tables,
-    looks::Looks,
-    pieces::Pieces,
-    source::{Fault, SourceItem},
-};
+use super::{Tables, looks::Looks, pieces::Pieces};
 use crate::{
     geometry::{
         box_tree::Bounds,
@@ -17,6 +12,7 @@ use crate::{
     },
     ground::Ground,
     render::layout::*,
+    source::{Fault, SourceItem},
 };
 
 /// Keeps a view's lists within the least buffer size that a device may have.
@@ -50,6 +46,8 @@ pub(in crate::render) struct Drape {
     pub marks: Option<Arc<Cover>>,
     made_for: Option<Inputs>,
     part_count: usize,
+    /// Whether any piece may have a cover.
+    has_covers: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -79,7 +77,7 @@ impl Drape {
         Setting { ground, world_from_points: placing, scale }: Setting,
         tables: &mut Tables,
     ) -> Result<(), Fault> {
-        let has_line = f32::from(looks.has_line);
+        let has_line = f32::from(looks.stretch.is_some());
         let reaches =
             [has_line * looks.quad_reach, has_line * looks.joint_reach, looks.waypoint_reach];
         let inputs = Inputs {
@@ -90,7 +88,8 @@ impl Drape {
             reaches: reaches.map(|reach| reach * scale * MARGIN),
         };
         let is_like_before = self.made_for == Some(inputs);
-        self.release(tables);
+        tables.terrain.part_count -= core::mem::take(self).part_count;
+        self.has_covers = true;
 
         let (line, mut part_count) = (source.path.line(), 0);
         let [quad_reach, joint_reach, waypoint_reach] = inputs.reaches;
@@ -130,9 +129,8 @@ impl Drape {
             part_count += piece.cover.as_deref().map_or(0, Cover::part_count);
         }
 
-        let marks = (0..2)
-            .filter(|&end| looks.marks[end])
-            .map(|end| (end, placing.transform_point3(looks.mark_centres[end])));
+        let centres = looks.stretch.unwrap_or_default().mark_centres;
+        let marks = (0..2).filter_map(|end| Some((end, placing.transform_point3(centres[end]?))));
         let (ends, centres): (Vec<usize>, Vec<Vec3>) = marks.unzip();
         if !ends.is_empty() {
             let mut builder = Builder::new(&centres, mark_reach, ground, inputs.lift, tables)?;
@@ -147,7 +145,10 @@ impl Drape {
         Ok(())
     }
 
-    pub(super) fn release(&mut self, tables: &mut Tables) {
+    pub(super) fn release(&mut self, pieces: &mut Pieces, tables: &mut Tables) {
+        if self.has_covers {
+            pieces.list.iter_mut().for_each(|piece| piece.cover = None);
+        }
         tables.terrain.part_count -= core::mem::take(self).part_count;
     }
 }

@@ -4,12 +4,12 @@ use core::f32::consts::SQRT_2;
 
 use bevy::prelude::*;
 
-use super::{
-    marks::PlacedMark,
-    pieces::Pieces,
-    source::{Fault, MAX_DASH_LENGTHS, SourceItem, channels, check_finite, check_sizes},
+use super::{marks, pieces::Pieces, stretch::Stretch};
+use crate::{
+    prelude::*,
+    render::layout::*,
+    source::{Fault, MAX_DASH_LENGTHS, SourceItem, check_color, check_finite, check_sizes},
 };
-use crate::{prelude::*, render::layout::*};
 
 pub(super) type LooksRow = [Texel; LOOKS_TEXELS as usize];
 
@@ -24,18 +24,12 @@ pub(in crate::render) struct Looks {
     pub joint_reach: f32,
     pub waypoint_reach: f32,
     pub min_pixels: f32,
-    /// Where the trim starts and ends, then the same less arrowheads.
-    pub stretch: [f32; 4],
-    /// Whether the line shows, but only in part.
-    pub is_trimmed: bool,
-    pub has_line: bool,
+    /// `None` if no line shows.
+    pub stretch: Option<Stretch>,
     pub has_waypoints: bool,
     pub is_lone_point: bool,
     /// Whether it has a mark at its start and at its end.
     pub marks: [bool; 2],
-    /// The same, counting marks that have no size just now.
-    pub wants_marks: [bool; 2],
-    pub mark_centres: [Vec3; 2],
     /// The least and the greatest alpha of its parts.
     pub alphas: (f32, f32),
     /// Whether parts of it must cover its fill, or lie beneath it.
@@ -69,8 +63,10 @@ pub(super) fn encode(source: &SourceItem, pieces: &Pieces) -> Result<(LooksRow, 
         source,
         pieces,
         row: [Texel::default(); _],
-        flags: 0,
-        looks: Looks { alphas: (alpha * pieces.alphas.0, alpha * pieces.alphas.1), ..default() },
+        looks: Looks {
+            alphas: (alpha * pieces.lists().alphas.0, alpha * pieces.lists().alphas.1),
+            ..default()
+        },
     };
     encoder.edges()?;
     encoder.colors()?;
@@ -83,9 +79,8 @@ pub(super) fn encode(source: &SourceItem, pieces: &Pieces) -> Result<(LooksRow, 
     encoder.flag(LOOK_CLOSED, source.path.line().closed);
     encoder.flag(LOOK_SLOPED, pieces.level.is_none());
     encoder.flag(LOOK_WIDTHS, source.widths.is_some());
-    encoder.set(LOOKS_ALPHA, 0, [encoder.looks.alphas.1, pieces.alphas.1]);
+    encoder.set(LOOKS_ALPHA, 0, [encoder.looks.alphas.1, pieces.lists().alphas.1]);
     encoder.set(LOOKS_Y_AXIS, 0, source.transform.affine().y_axis.to_array());
-    encoder.row[LOOKS_Y_AXIS as usize][3] = encoder.flags;
     Ok((encoder.row, encoder.looks))
 }
 
@@ -93,16 +88,15 @@ struct Encoder<'a, 'w, 's> {
     source: &'a SourceItem<'w, 's>,
     pieces: &'a Pieces,
     row: LooksRow,
-    flags: u32,
     looks: Looks,
 }
 
 impl Encoder<'_, '_, '_> {
     fn edges(&mut self) -> Result<(), Fault> {
-        let SourceItem { path, outline, feather, min_pixels, .. } = self.source;
-        let outline_width = outline.map_or(0.0, |outline| outline.width);
+        let SourceItem { path, outline, feather, .. } = self.source;
+        let outline_width = self.source.outline_width();
         let feather = feather.map_or(0.0, |feather| feather.0);
-        let min_pixels = min_pixels.map_or(0.0, |pixels| pixels.0);
+        let min_pixels = self.source.least_pixels();
         check_sizes("its outline's width", [outline_width])?;
         check_sizes("its feather", [feather])?;
         check_sizes("its least width in pixels", [min_pixels])?;
@@ -116,7 +110,7 @@ impl Encoder<'_, '_, '_> {
         self.flag(LOOK_BUTT_CAP, path.cap == PathCap::Butt);
         self.flag(LOOK_SQUARE_CAP, path.cap == PathCap::Square);
         if let Some(outline) = outline.filter(|outline| outline.width > 0.0) {
-            self.flags |= LOOK_OUTLINE;
+            self.flag(LOOK_OUTLINE, true);
             self.looks.is_layered = true;
             self.color(LOOKS_OUTLINE_COLOR, "its outline's colour", outline.color)?;
         }
@@ -125,7 +119,7 @@ impl Encoder<'_, '_, '_> {
         }
 
         let corner = if path.join == PathJoin::Miter { miter_limit.max(SQRT_2) } else { SQRT_2 };
-        let half_width = path.width / 2.0 * self.pieces.widest + outline_width;
+        let half_width = path.width / 2.0 * self.pieces.lists().widest + outline_width;
         self.looks.stroke_reach = half_width * corner;
         self.looks.quad_reach = half_width * if path.cap == PathCap::Round { 1.0 } else { SQRT_2 };
         self.looks.joint_reach =
@@ -138,12 +132,10 @@ impl Encoder<'_, '_, '_> {
     fn colors(&mut self) -> Result<(), Fault> {
         let source = self.source;
         if let Some(change) = source.color_change {
-            self.flags |= LOOK_COLOR_CHANGE;
-            check_finite(
-                "the distance of its colour change",
-                [change.at.clamp(f32::MIN, f32::MAX)],
-            )?;
-            self.set(LOOKS_ALONG, 3, [change.at.clamp(f32::MIN, f32::MAX)]);
+            self.flag(LOOK_COLOR_CHANGE, true);
+            let at = change.at.clamp(f32::MIN, f32::MAX);
+            check_finite("the distance of its colour change", [at])?;
+            self.set(LOOKS_ALONG, 3, [at]);
             self.color(LOOKS_CHANGED_COLOR, "its changed colour", change.color)?;
         }
         if source.material.is_some() || source.image.is_some() {
@@ -166,56 +158,14 @@ impl Encoder<'_, '_, '_> {
             self.looks.alphas.0 = 0.0;
         }
 
-        let trim = source.trim.copied().unwrap_or_default();
-        if trim.from.is_nan() || trim.to.is_nan() {
-            return Err(Fault::NotFinite("its trim"));
-        }
-        let Some(trim) =
-            trim.fitted(length, source.path.line().closed).filter(|_| source.path.width > 0.0)
-        else {
-            return Ok(());
-        };
-
-        let ends = [trim.from, trim.to];
-        let mut shaft = ends;
-        let marks = source.marks.map_or([None; 2], |marks| [marks.start, marks.end]);
-        // Two arrowheads share a short stretch equally.
-        let share = if let [Some(PathMark::Arrow { .. }), Some(PathMark::Arrow { .. })] = marks {
-            0.5
-        } else {
-            1.0
-        };
-        for (end, mark) in marks.into_iter().enumerate() {
-            let Some(mark) = mark else { continue };
-            let other_end = ends[end].lerp(ends[1 - end], share);
-            let Some(placed) = PlacedMark::new(mark, source, ends[end], other_end, end == 0)?
-            else {
-                continue;
-            };
-            let texel = LOOKS_MARKS + end as u32 * MARK_TEXELS;
-            self.set(
-                texel,
-                0,
-                (placed.position - Vec3::Y * self.pieces.lift()).extend(placed.sizes.x).to_array(),
-            );
-            self.set(texel + 1, 0, placed.direction.extend(placed.sizes.y).to_array());
-            self.set(texel + 2, 0, placed.color.to_array());
-            self.flag(LOOK_START_RING << end, matches!(mark, PathMark::Ring { .. }));
-            self.flag(LOOK_START_ARROW << end, matches!(mark, PathMark::Arrow { .. }));
-            shaft[end] = placed.shaft_end;
+        self.looks.stretch = Stretch::encode(source, self.pieces, &mut self.row)?;
+        for (end, mark) in source.marks().into_iter().enumerate() {
+            let Some(mark) = mark.filter(|_| self.looks.stretch.is_some()) else { continue };
+            let in_widths = marks::sizes_of(mark)?.max_element() * self.pieces.lists().widest;
             self.looks.marks[end] = true;
-            self.looks.mark_centres[end] = placed.position;
-            self.looks.mark_reach += placed.sizes.max_element();
-            let in_half_widths = 2.0 * placed.sizes.max_element() / source.path.width;
-            self.looks.min_pixels +=
-                source.min_pixels.map_or(0.0, |pixels| pixels.0) * in_half_widths;
+            self.looks.mark_reach += in_widths * source.path.width;
+            self.looks.min_pixels += 2.0 * in_widths * source.least_pixels();
         }
-
-        self.looks.stretch = [ends[0], ends[1], shaft[0], shaft[1]];
-        self.looks.wants_marks = marks.map(|mark| mark.is_some());
-        self.flag(LOOK_TRIMMED, shaft != [0.0, length]);
-        self.looks.has_line = shaft[1] - shaft[0] > 1e-5 * (ends[1] - ends[0]) || length == 0.0;
-        self.looks.is_trimmed = self.looks.has_line && shaft != [0.0, length];
         Ok(())
     }
 
@@ -235,7 +185,7 @@ impl Encoder<'_, '_, '_> {
             return Ok(());
         }
 
-        self.flags |= LOOK_DASHES;
+        self.flag(LOOK_DASHES, true);
         let stretch = self.cycle(DASHES, period, dashes.speed, dashes.fit) / period;
         self.looks.cycles[DASHES].1 = f64::from(dashes.offset * stretch);
         let mut bound = 0.0;
@@ -261,7 +211,7 @@ impl Encoder<'_, '_, '_> {
             check_sizes("its chevrons' spacing", [chevrons.spacing])?;
             check_finite("its chevrons' speed", [chevrons.speed])?;
             if chevrons.spacing > 0.0 {
-                self.flags |= LOOK_CHEVRONS;
+                self.flag(LOOK_CHEVRONS, true);
                 let spacing = self.cycle(CHEVRONS, chevrons.spacing, chevrons.speed, closed);
                 self.looks.cycles[CHEVRONS].1 = f64::from(spacing / 2.0);
                 self.color(LOOKS_CHEVRON_COLOR, "its chevrons' colour", chevrons.color)?;
@@ -272,7 +222,7 @@ impl Encoder<'_, '_, '_> {
             check_sizes("its image's length", [image.length])?;
             check_finite("its image's speed", [image.speed])?;
             if image.length > 0.0 {
-                self.flags |= LOOK_IMAGE;
+                self.flag(LOOK_IMAGE, true);
                 self.cycle(IMAGE, image.length, image.speed, closed);
             }
         }
@@ -290,13 +240,13 @@ impl Encoder<'_, '_, '_> {
         if waypoints.period > 0.0 {
             self.rate(BREATH, 1.0 / f64::from(waypoints.period));
         }
-        if let Some((least, most)) = self.pieces.waypoint_alphas {
+        if let Some((least, most)) = self.pieces.lists().waypoint_alphas {
             self.include_alpha(least);
             self.include_alpha(most);
         }
         self.looks.has_waypoints = waypoints.radius > 0.0;
         self.looks.is_lone_point = self.source.path.points().len() == 1;
-        let outline = self.source.outline.map_or(0.0, |outline| outline.width);
+        let outline = self.source.outline_width();
         self.looks.waypoint_reach = waypoints.radius * (1.0 + waypoints.swell) + outline;
         self.looks.mark_reach += self.looks.waypoint_reach;
         (self.looks.is_layered, self.looks.is_varied) = (true, true);
@@ -332,10 +282,9 @@ impl Encoder<'_, '_, '_> {
     }
 
     fn color(&mut self, texel: u32, name: &'static str, color: Color) -> Result<(), Fault> {
-        let [red, green, blue, alpha] = channels(&color);
-        check_finite(name, [red, green, blue, alpha])?;
-        self.set(texel, 0, [red, green, blue, alpha.clamp(0.0, 1.0)]);
-        self.include_alpha(alpha.clamp(0.0, 1.0));
+        let channels @ [.., alpha] = check_color(name, &color)?;
+        self.set(texel, 0, channels);
+        self.include_alpha(alpha);
         Ok(())
     }
 
@@ -345,7 +294,7 @@ impl Encoder<'_, '_, '_> {
     }
 
     fn flag(&mut self, flag: u32, is_set: bool) {
-        self.flags |= if is_set { flag } else { 0 };
+        self.row[LOOKS_Y_AXIS as usize][3] |= if is_set { flag } else { 0 };
     }
 
     fn set<const N: usize>(&mut self, texel: u32, first_word: usize, floats: [f32; N]) {

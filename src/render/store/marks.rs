@@ -2,19 +2,20 @@
 
 use bevy::prelude::*;
 
-use super::source::{Fault, SourceItem, channels, check_sizes};
 use crate::{
     geometry::{centre_line::CentreLine, ruler::Place, simplify::nearest_fraction},
     prelude::*,
+    render::layout::{MARK_TEXELS, Texel, float_texel},
+    source::{Fault, SourceItem, channels, check_sizes},
 };
 
 pub(super) struct PlacedMark {
     /// A dot's or ring's centre, or the middle of an arrowhead's base.
     pub position: Vec3,
-    pub direction: Vec3,
+    direction: Vec3,
     /// Outer radius and band, or length and half width.
-    pub sizes: Vec2,
-    pub color: Vec4,
+    sizes: Vec2,
+    color: Vec4,
     /// The distance along the path at which the line now stops.
     pub shaft_end: f32,
 }
@@ -48,13 +49,7 @@ impl PlacedMark {
             channels(&change.color).into()
         });
 
-        let sizes = match mark {
-            PathMark::Dot { radius } => vec2(radius, 0.0),
-            PathMark::Ring { radius, thickness } => vec2(radius, thickness.min(radius)),
-            PathMark::Arrow { length, width } => vec2(length, width / 2.0),
-        };
-        check_sizes("a size of its mark", sizes.to_array())?;
-        let sizes = sizes * source.path.width * factor;
+        let sizes = sizes_of(mark)? * source.path.width * factor;
         let tip = place.position(line);
         let mut placed = Self { position: tip, direction: Vec3::X, sizes, color, shaft_end: at };
 
@@ -71,6 +66,23 @@ impl PlacedMark {
         }
         Ok((placed.sizes.x > 0.0).then_some(placed))
     }
+
+    /// `lift` is the `y` that the path's style already adds.
+    pub fn texels(&self, lift: f32) -> [Texel; MARK_TEXELS as usize] {
+        let Self { position, direction, sizes, color, .. } = *self;
+        [(position - Vec3::Y * lift).extend(sizes.x), direction.extend(sizes.y), color]
+            .map(float_texel)
+    }
+}
+
+/// A whole mark's [`PlacedMark::sizes`], in widths of the path.
+pub(super) fn sizes_of(mark: PathMark) -> Result<Vec2, Fault> {
+    let sizes = match mark {
+        PathMark::Dot { radius } => vec2(radius, 0.0),
+        PathMark::Ring { radius, thickness } => vec2(radius, thickness.min(radius)),
+        PathMark::Arrow { length, width } => vec2(length, width / 2.0),
+    };
+    check_sizes("a size of its mark", sizes.to_array()).map(|()| sizes)
 }
 
 /// Walks at most `limit` from `start` to the first point that is `reach` away in a straight line,

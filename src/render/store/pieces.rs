@@ -1,34 +1,27 @@
 //! Keeps a path's strip in step with its points, rebuilding only the pieces that an edit touched.
 
-use core::{
-    hash::{BuildHasher, Hasher},
-    ops::Range,
-};
+use core::hash::{BuildHasher, Hasher};
 use std::sync::Arc;
 
 use bevy::{platform::hash::FixedHasher, prelude::*};
 use smallvec::SmallVec;
 
 use super::{
+    build,
     drape::Cover,
     pool::{Pool, Span},
-    source::{Fault, SourceItem, channels},
 };
 use crate::{
-    PathWaypoints,
-    geometry::{
-        centre_line::CentreLine,
-        simplify::simplify,
-        strip::{self, PieceShape, vertex_count},
-    },
+    PathWaypoints, WidePath,
     path::points::Revision,
-    render::layout::{
-        PLANE_COLOR, PLANE_SHAPE, PLANE_VERTICES, PLANE_WAYPOINT_COLOR, Texel, float_texel,
-    },
+    source::{Fault, SourceItem, channels},
 };
 
 /// The errors of a piece's simpler forms, as shares of its radius, finest first.
 pub(in crate::render) const SIMPLER_ERRORS: [f32; 3] = [1.0 / 512.0, 1.0 / 128.0, 1.0 / 16.0];
+
+/// A form for each of the [`SIMPLER_ERRORS`]. One that would save too little has no quads.
+pub(super) type SimplerForms = [Quads; SIMPLER_ERRORS.len()];
 
 /// A piece's quads in the pool.
 #[derive(Clone, Copy, Default)]
@@ -36,7 +29,7 @@ pub(in crate::render) struct Quads {
     pub span: Span,
     pub count: u8,
     pub planes: u8,
-    /// See [`PieceShape::sharp_starts`].
+    /// See [`PieceShape`](crate::geometry::strip::PieceShape).
     pub sharp_starts: u64,
 }
 
@@ -50,13 +43,12 @@ pub(in crate::render) struct Piece {
     pub floor: f32,
     pub length: f32,
     pub built_in_frame: u32,
-    /// Forms with fewer points, each with its error, coarsest last. Made when a view first wants one.
-    pub simpler: Option<Box<[(f32, Quads)]>>,
+    /// Made when a view first wants one.
+    pub simpler: Option<Box<SimplerForms>>,
     /// What it lies on, if it is draped.
     pub cover: Option<Arc<Cover>>,
-    /// `None` until built, and once it must be built again.
-    revision: Option<Revision>,
-    reads_afar: bool,
+    /// The default, which no points have, if any edit of the path may change it.
+    revision: Revision,
 }
 
 impl Piece {
@@ -69,7 +61,7 @@ impl Piece {
     #[inline]
     fn release_simpler(&mut self, pool: &mut Pool) {
         if let Some(forms) = self.simpler.take() {
-            forms.iter().for_each(|(_, quads)| pool.release(quads.span));
+            forms.iter().for_each(|quads| pool.release(quads.span));
         }
     }
 }
@@ -80,12 +72,40 @@ pub(in crate::render) struct Pieces {
     /// The `y` that all points share, if they do.
     pub level: Option<f32>,
     pub length: f64,
+    lists: Option<Box<Lists>>,
+    built_from: Option<Inputs>,
+    dropped: u64,
+}
+
+/// What is known of the looks that have a value for each point.
+pub(super) struct Lists {
     /// The greatest factor on width, and the alpha of the points, least and greatest.
     pub widest: f32,
     pub alphas: (f32, f32),
     pub waypoint_alphas: Option<(f32, f32)>,
-    built_from: Option<Inputs>,
-    dropped: u64,
+}
+
+impl Lists {
+    const NONE: Self = Self { widest: 1.0, alphas: (1.0, 1.0), waypoint_alphas: None };
+
+    fn of(source: &SourceItem) -> Self {
+        let alphas = |colors: &[Color]| {
+            let alphas = colors.iter().map(|color| color.alpha().clamp(0.0, 1.0));
+            alphas.map(|alpha| (alpha, alpha)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+        };
+        Self {
+            widest: source.widest(),
+            alphas: source
+                .colors
+                .as_ref()
+                .and_then(|colors| alphas(colors))
+                .unwrap_or(Self::NONE.alphas),
+            waypoint_alphas: source
+                .waypoints
+                .as_ref()
+                .and_then(|waypoints| alphas(&waypoints.colors)),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -110,6 +130,10 @@ impl Pieces {
     /// A flat path's `y` goes into its style's origin, so that its strip needs only `x` and `z`.
     pub fn lift(&self) -> f32 {
         self.level.unwrap_or(0.0)
+    }
+
+    pub(super) fn lists(&self) -> &Lists {
+        self.lists.as_deref().unwrap_or(&Lists::NONE)
     }
 
     #[inline]
@@ -148,14 +172,14 @@ impl Pieces {
         frame: u32,
     ) -> Result<(), Fault> {
         let (points, line) = (&source.path.points, source.path.line());
-        let has_lists = inputs.lists.contains(&true);
+        let has_lists = source.has_lists();
         let is_like_before = self
             .built_from
             .is_some_and(|old| (old.closed, old.lists) == (inputs.closed, inputs.lists));
         if has_lists || !is_like_before {
             self.release(pool);
             source.check_lists()?;
-            self.measure_lists(source);
+            self.lists = has_lists.then(|| Box::new(Lists::of(source)));
             if !pool.has_room_for(line.points.len()) {
                 return Err(Fault::NoRoom("points"));
             }
@@ -165,11 +189,12 @@ impl Pieces {
         self.line_up(points.pieces_dropped(), points.piece_count(segments), pool);
         let (mut length, mut is_flat) = (0.0, true);
         for (index, piece) in self.list.iter_mut().enumerate() {
-            let revision = Some(points.piece_revision(index));
-            if piece.revision != revision || piece.reads_afar {
+            let revision = points.piece_revision(index);
+            if piece.revision != revision {
                 pool.release(core::mem::take(&mut piece.quads.span));
                 piece.release_simpler(pool);
-                let (quads, shape) = build(source, points.piece_segments(index, segments), pool)?;
+                let (quads, shape) =
+                    build::piece(source, points.piece_segments(index, segments), pool)?;
                 *piece = Piece {
                     quads,
                     centre: shape.min.midpoint(shape.max),
@@ -179,8 +204,7 @@ impl Pieces {
                     simpler: None,
                     cover: None,
                     floor: shape.min.y,
-                    revision,
-                    reads_afar: shape.reads_afar,
+                    revision: if shape.reads_afar { Revision::default() } else { revision },
                 };
             }
             length += f64::from(piece.length);
@@ -207,7 +231,12 @@ impl Pieces {
             if should_move(piece.quads.span) {
                 piece.release(pool);
                 vacated = true;
-            } else if piece.simpler.iter().flatten().any(|(_, quads)| should_move(quads.span)) {
+            } else if piece
+                .simpler
+                .iter()
+                .flat_map(|forms| &**forms)
+                .any(|quads| should_move(quads.span))
+            {
                 piece.release_simpler(pool);
             }
         }
@@ -218,52 +247,12 @@ impl Pieces {
     }
 
     /// Makes the simpler forms of one piece of a flat path.
-    pub fn simplify(&mut self, index: usize, source: &SourceItem, pool: &mut Pool) {
-        let Some(piece) = self.list.get_mut(index).filter(|piece| piece.simpler.is_none()) else {
-            return;
-        };
-        let line = source.path.line();
-        let segments = source.path.points.piece_segments(index, line.segment_count());
-        let (before, after) = (line.before(segments.start), line.after(segments.end - 1));
-        let own =
-            (segments.start..=segments.end).map(|segment| line.points[line.point_index(segment)]);
-        let (lead, tail) = (
-            before.map(|segment| line.points[segment]),
-            after.map(|segment| line.ends(segment)[1]),
-        );
-        let points: Vec<Vec3> = lead.into_iter().chain(own).chain(tail).collect();
-
-        // The segments that meet other pieces stay as they are, so that any two forms fit together.
-        let (fixed_front, fixed_back) =
-            (2 * usize::from(lead.is_some()), 2 * usize::from(tail.is_some()));
-        let free = fixed_front..points.len() - fixed_back;
-        let mut forms = Vec::new();
-        let mut count = usize::from(piece.quads.count);
-        // A borrowed heading cannot be found again from the piece's own points.
-        let stands_still = [before, after]
-            .into_iter()
-            .flatten()
-            .any(|segment| line.own_heading(segment).is_none());
-        for error in SIMPLER_ERRORS.map(|share| share * piece.radius) {
-            if stands_still || free.is_empty() {
-                break;
-            }
-            let kept = [
-                &points[..free.start],
-                &simplify(&points[free.clone()], error),
-                &points[free.end..],
-            ]
-            .concat();
-            let segments = fixed_front / 2..kept.len() - 1 - fixed_back / 2;
-            if segments.len() * 3 <= count * 2
-                && let Ok((quads, _)) =
-                    build_strip(CentreLine::new(&kept, false), segments.clone(), 1, pool, |_, _| {})
-            {
-                count = segments.len();
-                forms.push((error, quads));
-            }
+    pub fn simplify(&mut self, index: usize, path: &WidePath, pool: &mut Pool) {
+        if let Some(piece) = self.list.get_mut(index).filter(|piece| piece.simpler.is_none()) {
+            let segments = path.points.piece_segments(index, path.line().segment_count());
+            piece.simpler =
+                Some(Box::new(build::simpler_forms(path.line(), segments, piece.radius, pool)));
         }
-        piece.simpler = Some(forms.into());
     }
 
     /// Drops the pieces that the path lost at either end, and adds empty ones for those it gained.
@@ -282,92 +271,4 @@ impl Pieces {
             self.list.resize_with(count, Piece::default);
         }
     }
-
-    fn measure_lists(&mut self, source: &SourceItem) {
-        let alphas = |colors: &[Color]| {
-            let alphas = colors.iter().map(|color| color.alpha().clamp(0.0, 1.0));
-            alphas.fold((1.0_f32, 0.0_f32), |(least, most), alpha| {
-                (least.min(alpha), most.max(alpha))
-            })
-        };
-        self.widest =
-            source.widths.as_ref().map_or(1.0, |widths| widths.iter().copied().fold(0.0, f32::max));
-        self.alphas = source.colors.as_ref().map_or((1.0, 1.0), |colors| alphas(colors));
-        let waypoint_colors = source.waypoints.as_ref().map(|waypoints| &waypoints.colors);
-        self.waypoint_alphas =
-            waypoint_colors.filter(|colors| !colors.is_empty()).map(|colors| alphas(colors));
-    }
-}
-
-/// Builds a piece with as few planes as its path needs.
-fn build(
-    source: &SourceItem,
-    segments: Range<usize>,
-    pool: &mut Pool,
-) -> Result<(Quads, PieceShape), Fault> {
-    let line = source.path.line();
-    let waypoints = source.waypoints.as_deref();
-    let last_plane = if waypoints.is_some_and(|waypoints| !waypoints.colors.is_empty()) {
-        PLANE_WAYPOINT_COLOR
-    } else if source.colors.is_some() {
-        PLANE_COLOR
-    } else if source.widths.is_some() || waypoints.is_some() {
-        PLANE_SHAPE
-    } else {
-        PLANE_VERTICES
-    };
-
-    let fill_plane = |plane, texels: &mut [Texel]| {
-        let lead = line.before(segments.start).unwrap_or(segments.start);
-        for (segment, texel) in [lead].into_iter().chain(segments.start..=segments.end).zip(texels)
-        {
-            let index = line.point_index(segment);
-            *texel = float_texel(match plane {
-                PLANE_SHAPE => {
-                    let width = source.widths.as_ref().map_or(1.0, |widths| widths[index]);
-                    let phase = waypoints.and_then(|waypoints| waypoints.phases.get(index));
-                    [line.points[index].y, width, phase.map_or(0.0, |phase| phase.fract()), 0.0]
-                }
-                PLANE_COLOR => {
-                    source.colors.as_ref().map_or([1.0; 4], |colors| channels(&colors[index]))
-                }
-                _ => waypoints.map_or([1.0; 4], |waypoints| channels(&waypoints.colors[index])),
-            });
-        }
-    };
-    let (quads, shape) = build_strip(line, segments.clone(), last_plane + 1, pool, fill_plane)?;
-    // Building a sloped piece twice costs less, overall, than reading every flat one twice.
-    if last_plane == PLANE_VERTICES && shape.min.y != shape.max.y {
-        pool.release(quads.span);
-        return build_strip(line, segments.clone(), PLANE_SHAPE + 1, pool, fill_plane);
-    }
-    Ok((quads, shape))
-}
-
-#[inline]
-fn build_strip(
-    line: CentreLine,
-    segments: Range<usize>,
-    planes: u32,
-    pool: &mut Pool,
-    mut fill_plane: impl FnMut(u32, &mut [Texel]),
-) -> Result<(Quads, PieceShape), Fault> {
-    let (count, plane_len) = (segments.len(), vertex_count(segments.len()));
-    let (span, texels) =
-        pool.allocate(plane_len * planes as usize).ok_or(Fault::NoRoom("points"))?;
-    let (vertices, mut rest) = texels.split_at_mut(plane_len);
-    let shape = strip::build_piece(line, segments, bytemuck::cast_slice_mut(vertices));
-    for plane in 1..planes {
-        let texels;
-        (texels, rest) = rest.split_at_mut(plane_len);
-        fill_plane(plane, texels);
-    }
-    if !shape.length.is_finite() {
-        pool.release(span);
-        return Err(Fault::NotFinite("one of its points"));
-    }
-    Ok((
-        Quads { span, count: count as u8, planes: planes as u8, sharp_starts: shape.sharp_starts },
-        shape,
-    ))
 }

@@ -1,63 +1,24 @@
 //! All that the renderer keeps of one path.
 
-use core::hash::BuildHasher;
+use core::{hash::BuildHasher, mem::discriminant};
 
 use bevy::{
-    asset::UntypedAssetId, camera::visibility::RenderLayers, math::Affine3A,
-    platform::hash::FixedHasher, prelude::*,
+    camera::visibility::RenderLayers, math::Affine3A, platform::hash::FixedHasher, prelude::*,
 };
 
 use super::{
     Tables,
     drape::{Drape, Setting},
     looks::{self, Looks},
+    paint::{Features, Paint, Skin},
     pieces::{Piece, Pieces},
-    source::{Fault, SourceItem, channels, check_finite, check_transform},
+    stretch::{Stretch, Track},
 };
-use crate::{PathTrim, ground::Ground, render::layout::*};
-
-/// What decides which path shows where two overlap.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(in crate::render) struct Paint {
-    pub layer: i8,
-    /// The alpha of its most opaque part.
-    pub alpha: f32,
-    /// Whether other parts are less opaque than that.
-    pub is_uneven: bool,
-    /// See [`Looks::is_layered`].
-    pub is_layered: bool,
-    /// Equal for paths that cannot be told apart where they overlap.
-    pub colors: u64,
-    /// The world's `y` of a path that lies level.
-    pub level: Option<f32>,
-}
-
-/// The pipeline and bindings that a path needs. Paths with the same skin share draws.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(in crate::render) struct Skin {
-    pub features: Features,
-    pub shows_hidden_part: bool,
-    pub material: Option<UntypedAssetId>,
-    pub image: Option<AssetId<Image>>,
-}
-
-/// What a skin's shaders are compiled with.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(in crate::render) struct Features {
-    pub has_looks: bool,
-    pub is_draped: bool,
-    pub is_lit: bool,
-}
-
-impl Skin {
-    pub const PLAIN: Self = Self::built_in(false);
-    pub const STYLED: Self = Self::built_in(true);
-
-    const fn built_in(has_looks: bool) -> Self {
-        let features = Features { has_looks, is_draped: false, is_lit: false };
-        Self { features, shows_hidden_part: false, material: None, image: None }
-    }
-}
+use crate::{
+    ground::Ground,
+    render::layout::*,
+    source::{Fault, SourceItem, check_transform},
+};
 
 /// The part of a record that only paths with looks have.
 pub(in crate::render) struct Styled {
@@ -67,48 +28,8 @@ pub(in crate::render) struct Styled {
     pub drape: Drape,
 }
 
-/// All that it takes to move a trim. It is kept apart from the record, so that animating thousands
-/// of paths reads little memory.
-#[derive(Clone, Copy)]
-pub(super) struct Track {
-    row: u32,
-    length: f32,
-    is_closed: bool,
-    /// See [`Looks::stretch`].
-    stretch: [f32; 4],
-    marks: [bool; 2],
-}
-
-impl Track {
-    /// Returns whether that was enough. It is while a part of the line shows and no mark changes.
-    #[inline]
-    pub fn slide(&self, trim: PathTrim, tables: &mut Tables) -> bool {
-        let part = trim
-            .fitted(self.length, self.is_closed)
-            .filter(|part| part.to - part.from < self.length);
-        let Some(PathTrim { from, to }) = part.filter(|_| !trim.from.is_nan() && !trim.to.is_nan())
-        else {
-            return false;
-        };
-        let [old_from, old_to, shaft_from, shaft_to] = self.stretch;
-        let stretch = match self.marks {
-            [false, false] => [from, to, from, to],
-            [false, true] if to == old_to && (old_from..shaft_to).contains(&from) => {
-                [from, to, from, shaft_to]
-            }
-            [true, false] if from == old_from && shaft_from < to && to <= old_to => {
-                [from, to, shaft_from, to]
-            }
-            _ => return false,
-        };
-        tables.stretches.edit(self.row)[0] = float_texel(stretch);
-        true
-    }
-}
-
 pub(in crate::render) struct Record {
     pub entity: Entity,
-    pub spawn_order: u64,
     pub is_shown: bool,
     /// `None` for the default layer, which saves a comparison for nearly all paths.
     pub render_layers: Option<Box<RenderLayers>>,
@@ -122,14 +43,14 @@ pub(in crate::render) struct Record {
     pub is_closed: bool,
     pub pieces: Pieces,
     pub styled: Option<Box<Styled>>,
-    pub fault: Option<Fault>,
+    /// The last one that was logged.
+    fault: Option<Box<Fault>>,
 }
 
 impl Record {
     pub fn new(entity: Entity) -> Self {
         Self {
             entity,
-            spawn_order: 0,
             is_shown: false,
             render_layers: None,
             paint: Paint::default(),
@@ -155,10 +76,8 @@ impl Record {
     ) {
         self.is_shown = false;
         // A hidden path catches up when it is shown again.
-        let has_lists =
-            source.widths.is_some() || source.colors.is_some() || source.waypoints.is_some();
-        if !source.visibility.get() || source.disabled {
-            if has_lists {
+        if !source.is_visible() {
+            if source.has_lists() {
                 self.pieces.release(&mut tables.pool);
             }
             return;
@@ -174,14 +93,10 @@ impl Record {
                 Some(fault)
             }
         };
-        if let Some(fault) = fault
-            && self
-                .fault
-                .is_none_or(|old| core::mem::discriminant(&old) != core::mem::discriminant(&fault))
-        {
-            warn!("the WidePath of entity {} {fault}", self.entity);
+        if fault.as_ref().map(discriminant) != self.fault.as_deref().map(discriminant) {
+            fault.inspect(|fault| warn!("the WidePath of entity {} {fault}", self.entity));
+            self.fault = fault.map(Box::new);
         }
-        self.fault = fault;
     }
 
     /// Moves the path with no other work, if that is enough, and returns whether it was.
@@ -212,31 +127,38 @@ impl Record {
         }
     }
 
-    /// `None` unless its line shows, in part.
+    /// Follows a new trim with no other work, if that is enough, and returns whether it was.
+    pub fn slide_marks(&mut self, source: &SourceItem, tables: &mut Tables) -> bool {
+        let Some(Styled { row, looks, skin, .. }) = self.styled.as_deref_mut() else {
+            return false;
+        };
+        let has_draped_marks = skin.features.is_draped && source.marks.is_some();
+        if !self.is_shown || looks.stretch.is_none() || has_draped_marks {
+            return false;
+        }
+        let Ok(Some(stretch)) = Stretch::encode(source, &self.pieces, tables.looks.edit(*row))
+        else {
+            return false;
+        };
+        tables.stretches.edit(*row)[0] = stretch.texel();
+        looks.stretch = Some(stretch);
+        true
+    }
+
     pub(super) fn track(&self) -> Option<Track> {
-        let styled =
-            self.styled.as_ref().filter(|styled| self.is_shown && styled.looks.is_trimmed)?;
-        Some(Track {
-            row: styled.row,
-            length: self.pieces.length as f32,
-            is_closed: self.is_closed,
-            stretch: styled.looks.stretch,
-            marks: styled.looks.wants_marks,
-        })
+        let Styled { row, looks, .. } = self.styled.as_deref().filter(|_| self.is_shown)?;
+        looks.stretch?.track(*row, self.pieces.length as f32, self.is_closed, looks.marks)
     }
 
     /// The lowest `y` of its centre line, in the world.
     pub fn floor(&self) -> f32 {
-        let of_piece =
-            |piece: &Piece| {
-                let Affine3A { matrix3: axes, .. } = self.world_from_points;
-                let drop = vec2(axes.x_axis.y, axes.z_axis.y).length() * piece.radius
-                    + axes.y_axis.y.abs() * (piece.centre.y - piece.floor);
-                piece.cover.as_ref().map_or(
-                    self.world_from_points.transform_point3(piece.centre).y - drop,
-                    |cover| cover.floor,
-                )
-            };
+        let Affine3A { matrix3: axes, .. } = self.world_from_points;
+        let of_piece = |piece: &Piece| {
+            let drop = vec2(axes.x_axis.y, axes.z_axis.y).length() * piece.radius
+                + axes.y_axis.y.abs() * (piece.centre.y - piece.floor);
+            let own = self.world_from_points.transform_point3(piece.centre).y - drop;
+            piece.cover.as_ref().map_or(own, |cover| cover.floor)
+        };
         self.pieces.list.iter().map(of_piece).fold(f32::INFINITY, f32::min)
     }
 
@@ -245,10 +167,10 @@ impl Record {
         self.release_looks(tables);
     }
 
+    #[inline]
     fn release_looks(&mut self, tables: &mut Tables) {
         if let Some(mut styled) = self.styled.take() {
-            styled.drape.release(tables);
-            self.pieces.list.iter_mut().for_each(|piece| piece.cover = None);
+            styled.drape.release(&mut self.pieces, tables);
             tables.looks.release(styled.row);
             tables.stretches.release(styled.row);
         }
@@ -262,16 +184,12 @@ impl Record {
         frame: u32,
     ) -> Result<(), Fault> {
         let path = source.path;
-        source.check_stroke()?;
-        let mut color = channels(&path.color);
-        check_finite("its colour", color)?;
-        color[3] = color[3].clamp(0.0, 1.0);
+        let color = source.check_stroke()?;
         self.pieces.update(source, &mut tables.pool, frame)?;
 
         self.height = path.height;
         self.half_width = path.width / 2.0;
         self.is_closed = path.line().closed;
-        self.spawn_order = source.order.0;
         if self.render_layers.as_deref() != source.render_layers {
             self.render_layers = source.render_layers.cloned().map(Box::new);
         }
@@ -311,8 +229,7 @@ impl Record {
         };
         skin.features.is_draped = ground.is_some();
         let Some(ground) = ground else {
-            drape.release(tables);
-            self.pieces.list.iter_mut().for_each(|piece| piece.cover = None);
+            drape.release(&mut self.pieces, tables);
             return Ok(());
         };
         self.paint.level = None;
@@ -337,9 +254,9 @@ impl Record {
             }
         };
         tables.looks.edit(row).copy_from_slice(&texels);
-        tables.stretches.edit(row)[0] = float_texel(looks.stretch);
+        tables.stretches.edit(row)[0] = looks.stretch.unwrap_or_default().texel();
 
-        let variety = looks.is_varied.then_some(self.spawn_order);
+        let variety = looks.is_varied.then_some(source.order.0);
         let sheen =
             source.lit.map(|lit| [lit.perceptual_roughness, lit.reflectance].map(f32::to_bits));
         self.paint.colors = FixedHasher.hash_one((

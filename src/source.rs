@@ -1,8 +1,8 @@
-//! What the renderer reads of a path, and what can be wrong with it.
+//! A path with all its looks, as drawing and picking read it, and what can be wrong with it.
 
 use bevy::{
     camera::visibility::RenderLayers,
-    ecs::{entity_disabling::Disabled, query::QueryData},
+    ecs::{entity_disabling::Disabled, query::QueryData, world::DeferredWorld},
     prelude::*,
 };
 use thiserror::Error;
@@ -10,10 +10,10 @@ use thiserror::Error;
 use crate::{path::SpawnOrder, prelude::*};
 
 /// The most lengths in a dash pattern.
-pub(super) const MAX_DASH_LENGTHS: usize = 32;
+pub(crate) const MAX_DASH_LENGTHS: usize = 32;
 
 #[derive(QueryData)]
-pub(in crate::render) struct Source {
+pub(crate) struct Source {
     pub entity: Entity,
     pub path: &'static WidePath,
     pub order: &'static SpawnOrder,
@@ -43,10 +43,10 @@ pub(in crate::render) struct Source {
 macro_rules! optional_components {
     ($([$($component:ty),*]),*) => {
         /// The components that a path may have or lose.
-        pub(in crate::render) type Optional = (PathTrim, $(($($component,)*),)*);
+        pub(crate) type Optional = (PathTrim, $(($($component,)*),)*);
 
         /// Any change but those of a transform and a trim, which have quicker ways.
-        pub(in crate::render) type SourceChanged = Or<(
+        pub(crate) type SourceChanged = Or<(
             Changed<WidePath>,
             Changed<InheritedVisibility>,
             $(Or<($(Changed<$component>,)*)>,)*
@@ -69,9 +69,16 @@ optional_components!(
     [PathLit, PathSeeThrough, DrapeOn]
 );
 
+/// Change detection sees a look come, but not go.
+pub(crate) fn notice_removal(removal: On<Remove, Optional>, mut world: DeferredWorld) {
+    if let Some(mut path) = world.get_mut::<WidePath>(removal.entity) {
+        path.set_changed();
+    }
+}
+
 /// Why a path is not drawn as it was asked to be.
 #[derive(Clone, Copy, Debug, Error, PartialEq, Eq)]
-pub(in crate::render) enum Fault {
+pub(crate) enum Fault {
     #[error("is not drawn: {0} is NaN, infinite or too large")]
     NotFinite(&'static str),
     #[error("is not drawn: {0} is negative")]
@@ -93,6 +100,33 @@ pub(in crate::render) enum Fault {
 }
 
 impl SourceItem<'_, '_> {
+    pub fn is_visible(&self) -> bool {
+        self.visibility.get() && !self.disabled
+    }
+
+    pub fn outline_width(&self) -> f32 {
+        self.outline.map_or(0.0, |outline| outline.width)
+    }
+
+    pub fn least_pixels(&self) -> f32 {
+        self.min_pixels.map_or(0.0, |pixels| pixels.0)
+    }
+
+    /// At its start and at its end.
+    pub fn marks(&self) -> [Option<PathMark>; 2] {
+        self.marks.map_or([None; 2], |marks| [marks.start, marks.end])
+    }
+
+    /// The greatest factor on width. It reads them all.
+    pub fn widest(&self) -> f32 {
+        self.widths.as_ref().map_or(1.0, |widths| widths.iter().copied().fold(0.0, f32::max))
+    }
+
+    /// Whether it has a look with a value for each point.
+    pub fn has_lists(&self) -> bool {
+        self.widths.is_some() || self.colors.is_some() || self.waypoints.is_some()
+    }
+
     /// Whether it needs more than the shader for flat, round strokes of one colour.
     pub fn has_looks(&self) -> bool {
         self.path.join != PathJoin::Round
@@ -100,8 +134,7 @@ impl SourceItem<'_, '_> {
             || self.material.is_some()
             || self.trim.is_some()
             || self.fade.is_some()
-            || self.widths.is_some()
-            || self.colors.is_some()
+            || self.has_lists()
             || self.color_change.is_some()
             || self.outline.is_some()
             || self.feather.is_some()
@@ -113,13 +146,15 @@ impl SourceItem<'_, '_> {
             || self.see_through.is_some()
             || self.drape.is_some()
             || self.marks.is_some()
-            || self.waypoints.is_some()
     }
 
-    pub fn check_stroke(&self) -> Result<(), Fault> {
+    /// Returns its linear colour, with an alpha from 0 to 1.
+    #[inline]
+    pub fn check_stroke(&self) -> Result<[f32; 4], Fault> {
         check_sizes("its width", [self.path.width])?;
         check_finite("its height", [self.path.height])?;
-        check_transform(self.transform)
+        check_transform(self.transform)?;
+        check_color("its colour", &self.path.color)
     }
 
     /// Checks the looks that have a value for each point. It reads them all.
@@ -157,16 +192,23 @@ impl SourceItem<'_, '_> {
 }
 
 #[inline]
-pub(super) fn check_transform(transform: &GlobalTransform) -> Result<(), Fault> {
+pub(crate) fn check_transform(transform: &GlobalTransform) -> Result<(), Fault> {
     if transform.affine().is_finite() { Ok(()) } else { Err(Fault::NotFinite("its transform")) }
 }
 
-pub(super) fn channels(color: &Color) -> [f32; 4] {
+#[inline]
+pub(crate) fn check_color(name: &'static str, color: &Color) -> Result<[f32; 4], Fault> {
+    let all @ [red, green, blue, alpha] = channels(color);
+    check_finite(name, all).map(|()| [red, green, blue, alpha.clamp(0.0, 1.0)])
+}
+
+#[inline]
+pub(crate) fn channels(color: &Color) -> [f32; 4] {
     color.to_linear().to_f32_array()
 }
 
 #[inline]
-pub(super) fn check_finite(
+pub(crate) fn check_finite(
     name: &'static str,
     values: impl IntoIterator<Item = f32>,
 ) -> Result<(), Fault> {
@@ -174,7 +216,7 @@ pub(super) fn check_finite(
 }
 
 #[inline]
-pub(super) fn check_sizes(
+pub(crate) fn check_sizes(
     name: &'static str,
     values: impl IntoIterator<Item = f32>,
 ) -> Result<(), Fault> {

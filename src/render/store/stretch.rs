@@ -1,0 +1,139 @@
+//! The part of a path that its trim shows, with the marks at its ends. Animations move it in every
+//! frame, so a view's plan allows for any stretch and need not be made again.
+
+use bevy::prelude::*;
+
+use super::{Tables, marks::PlacedMark, pieces::Pieces};
+use crate::{
+    PathMark, PathTrim,
+    render::layout::*,
+    source::{Fault, SourceItem},
+};
+
+const START_FLAGS: u32 = LOOK_START_RING | LOOK_START_ARROW;
+const STRETCH_FLAGS: u32 = LOOK_TRIMMED | START_FLAGS | START_FLAGS << 1;
+
+#[derive(Clone, Copy, Default)]
+pub(in crate::render) struct Stretch {
+    /// Where the trim starts and ends.
+    ends: [f32; 2],
+    /// The same less arrowheads. It has no length if they take it all.
+    shaft: [f32; 2],
+    /// `None` for a mark that has no size just now.
+    pub mark_centres: [Option<Vec3>; 2],
+}
+
+impl Stretch {
+    /// Writes its marks and flags to the path's row of `looks`. `None` if nothing shows.
+    pub(super) fn encode(
+        source: &SourceItem,
+        pieces: &Pieces,
+        looks: &mut [Texel],
+    ) -> Result<Option<Self>, Fault> {
+        let (trim, length) = (source.trim.copied().unwrap_or_default(), pieces.length as f32);
+        if trim.from.is_nan() || trim.to.is_nan() {
+            return Err(Fault::NotFinite("its trim"));
+        }
+        let fitted = trim.fitted(length, source.path.line().closed);
+        let Some(PathTrim { from, to }) = fitted.filter(|_| source.path.width > 0.0) else {
+            return Ok(None);
+        };
+
+        let mut stretch = Self { ends: [from, to], shaft: [from, to], mark_centres: [None; 2] };
+        let marks = source.marks();
+        // Two arrowheads share a short stretch equally.
+        let share = if let [Some(PathMark::Arrow { .. }), Some(PathMark::Arrow { .. })] = marks {
+            0.5
+        } else {
+            1.0
+        };
+        let mut flags = 0;
+        for (end, mark) in marks.into_iter().enumerate() {
+            let Some(mark) = mark else { continue };
+            let at = stretch.ends[end];
+            let other_end = at.lerp(stretch.ends[1 - end], share);
+            let placed = PlacedMark::new(mark, source, at, other_end, end == 0)?;
+            let first = (LOOKS_MARKS + end as u32 * MARK_TEXELS) as usize;
+            looks[first..][..MARK_TEXELS as usize].copy_from_slice(
+                &placed.as_ref().map_or(default(), |mark| mark.texels(pieces.lift())),
+            );
+            let Some(placed) = placed else { continue };
+            (stretch.shaft[end], stretch.mark_centres[end]) =
+                (placed.shaft_end, Some(placed.position));
+            flags |= match mark {
+                PathMark::Dot { .. } => 0,
+                PathMark::Ring { .. } => LOOK_START_RING << end,
+                PathMark::Arrow { .. } => LOOK_START_ARROW << end,
+            };
+        }
+        if stretch.shaft[1] - stretch.shaft[0] <= 1e-5 * (to - from) {
+            stretch.shaft[1] = stretch.shaft[0];
+        }
+        if stretch.is_partial(length) {
+            flags |= LOOK_TRIMMED;
+        }
+        let all_flags = &mut looks[LOOKS_Y_AXIS as usize][3];
+        *all_flags = *all_flags & !STRETCH_FLAGS | flags;
+        Ok(Some(stretch))
+    }
+
+    fn is_partial(self, length: f32) -> bool {
+        self.shaft != [0.0, length]
+    }
+
+    /// Its row of the table of stretches.
+    pub(super) fn texel(self) -> Texel {
+        float_texel([self.ends[0], self.ends[1], self.shaft[0], self.shaft[1]])
+    }
+
+    /// `None` for a whole path, whose flags would have to change too.
+    pub(super) fn track(
+        self,
+        row: u32,
+        length: f32,
+        is_closed: bool,
+        marks: [bool; 2],
+    ) -> Option<Track> {
+        let Self { ends, shaft, .. } = self;
+        self.is_partial(length).then_some(Track { row, length, is_closed, ends, shaft, marks })
+    }
+}
+
+/// All that it takes to move a trim. It is kept apart from the record, so that animating thousands
+/// of paths reads little memory.
+#[derive(Clone, Copy)]
+pub(super) struct Track {
+    row: u32,
+    length: f32,
+    is_closed: bool,
+    ends: [f32; 2],
+    shaft: [f32; 2],
+    marks: [bool; 2],
+}
+
+impl Track {
+    /// Returns whether that was enough. It is while a part of the line shows and no mark changes.
+    #[inline]
+    pub fn slide(&self, trim: PathTrim, tables: &mut Tables) -> bool {
+        let part = trim
+            .fitted(self.length, self.is_closed)
+            .filter(|part| part.to - part.from < self.length);
+        let Some(PathTrim { from, to }) = part.filter(|_| !trim.from.is_nan() && !trim.to.is_nan())
+        else {
+            return false;
+        };
+        let ([old_from, old_to], [shaft_from, shaft_to]) = (self.ends, self.shaft);
+        let stretch = match self.marks {
+            [false, false] => [from, to, from, to],
+            [false, true] if to == old_to && (old_from..shaft_to).contains(&from) => {
+                [from, to, from, shaft_to]
+            }
+            [true, false] if from == old_from && shaft_from < to && to <= old_to => {
+                [from, to, shaft_from, to]
+            }
+            _ => return false,
+        };
+        tables.stretches.edit(self.row)[0] = float_texel(stretch);
+        true
+    }
+}
