@@ -118,7 +118,7 @@ fn queue_views(
     for (id, view) in &mut views.0 {
         let (Some(phase), Some(&key)) = (phases.get_mut(id), view_keys.get(id)) else { continue };
         // The two built-in skins are in every plan, so that a first path or look shows at once.
-        view.skins = view.plan.skins.iter().map(|skin| binder.bind(key, skin, view)).collect();
+        view.skins = view.plan.skins().iter().map(|skin| binder.bind(key, skin, view)).collect();
         for &tier in &view.plan.tiers {
             water::add_tier(phase, tier, draw_function);
         }

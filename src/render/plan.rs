@@ -3,20 +3,24 @@
 mod coats;
 pub(super) mod draws;
 pub(super) mod items;
+mod runs;
 pub(super) mod sight;
 mod survey;
 
-use bevy::{camera::visibility::RenderLayers, platform::collections::HashMap, prelude::*};
+use bevy::{camera::visibility::RenderLayers, prelude::*};
 
 use super::{
-    layout::*,
-    store::{Store, paint::Skin, record::Styled},
+    layout::RUN_KEY_SHIFT,
+    store::{
+        Store,
+        paint::{Paint, Skin},
+    },
 };
 use coats::{Coat, Keys};
 use draws::{Draw, Group};
-use items::{Items, RunItems};
+use runs::Runs;
 use sight::Sight;
-use survey::{SeenLooks, SeenPath, SeenPiece, Survey};
+use survey::{SeenPath, Survey};
 
 /// A path this little below a water's level still lies on it, as a share of their heights.
 const WATER_TOLERANCE: f32 = 1e-5;
@@ -32,65 +36,108 @@ pub(super) struct Outlook {
 
 #[derive(Default)]
 pub(super) struct Plan {
-    pub runs: Vec<Texel>,
-    pub items: Items,
+    pub runs: Runs,
     pub draws: Vec<Draw>,
     /// For each set of draws, how many levels of water are drawn before it. The lowest is first.
     pub tiers: Vec<u8>,
-    /// The plain skin, the styled one, and then any others in view.
-    pub skins: Vec<Skin>,
-    skin_indices: HashMap<Skin, usize>,
     survey: Survey,
+    /// The survey's paths, the weakest first: their places in it, their paints and their keys.
+    ranked: Vec<u32>,
+    paints: Vec<Paint>,
     keys: Vec<Keys>,
+    /// For each of the survey's paths, how many runs come before its own.
+    first_runs: Vec<u32>,
+    coats: Vec<Coat>,
+    /// Those of each coat.
+    groups: Vec<Vec<Group>>,
+    is_one_plane: bool,
     made_for: Option<(u64, Outlook)>,
 }
 
 impl Plan {
-    /// Plans again if the paths or the camera have changed, and returns whether it did.
+    /// Catches up with the paths and the camera, and returns whether either had changed.
     pub fn update(&mut self, store: &mut Store, outlook: Outlook) -> bool {
-        let is_same =
-            |(generation, old): &(u64, Outlook)| (*generation, old) == (store.generation, &outlook);
-        if self.made_for.as_ref().is_some_and(is_same) && !self.survey.is_settling {
+        let made_for =
+            self.made_for.as_ref().filter(|(_, old)| *old == outlook && !self.survey.is_settling);
+        let generation = made_for.map(|&(generation, _)| generation);
+        if generation == Some(store.generation) {
             return false;
         }
-        if store.is_empty() {
-            *self = default();
+        let edits = generation.and_then(|generation| store.edits_since(generation));
+        if !edits.is_some_and(|rows| rows.iter().all(|&row| self.mend(store, row, &outlook))) {
+            self.remake(store, &outlook);
         }
-        let Outlook { sight, render_layers, water_levels } = &outlook;
-        store.sort();
-        self.survey.take(store, sight, render_layers);
         store.to_simplify.append(&mut self.survey.to_simplify);
-        let coats = coats::assign(&self.survey.paints, sight, &mut self.keys);
 
-        self.skins = vec![Skin::PLAIN, Skin::STYLED];
-        self.skin_indices.clear();
-        self.items.clear();
-        self.runs.clear();
-        self.runs.extend(coats.iter().flat_map(|coat| {
-            coat.step_keys.map(|key| [key << coat.key_shift, coat.key_shift, 0, 0])
-        }));
-        let groups: Vec<Vec<Group>> = (0..)
-            .zip(&coats)
-            .map(|(index, coat)| self.add_coat(store, index, coat, water_levels))
-            .collect();
-
-        self.tiers = groups.iter().flatten().map(|group| group.tier).collect();
-        self.tiers.sort_unstable();
-        self.tiers.dedup();
-        let mut levels = self.survey.paints.iter().map(|paint| paint.level);
-        let first_level = levels.next().flatten();
-        let is_one_plane = first_level.is_some() && levels.all(|level| level == first_level);
-        self.draws = self
-            .tiers
-            .iter()
-            .flat_map(|&tier| draws::order(tier, &coats, &groups, &self.skins, is_one_plane))
-            .collect();
+        for (group, batch) in self.groups.iter_mut().flatten().zip(self.runs.items.batches()) {
+            group.batch = batch;
+        }
+        let order =
+            |&tier| draws::order(tier, &self.coats, &self.groups, self.skins(), self.is_one_plane);
+        self.draws = self.tiers.iter().flat_map(order).collect();
         self.made_for = Some((store.generation, outlook));
         true
     }
 
+    /// The plain skin, the styled one, and then any others in view.
+    pub fn skins(&self) -> &[Skin] {
+        &self.survey.skins
+    }
+
     pub fn water_levels(&self) -> &[f32] {
         self.made_for.as_ref().map_or(&[], |(_, outlook)| &outlook.water_levels)
+    }
+
+    /// Follows an edit that leaves a path its place among the others, and returns whether it did.
+    #[inline]
+    fn mend(&mut self, store: &Store, row: u32, outlook: &Outlook) -> bool {
+        let seen = self.survey.look_again(row, store, outlook);
+        let (place, new) = match (self.survey.place_of(row), seen) {
+            (Some(place), Some(new)) => (place, new),
+            (place, seen) => return place.is_none() && seen.is_none(),
+        };
+        let old = &self.survey.paths[place];
+        let keeps_its_tier = new.paint.level.is_some() || outlook.water_levels.is_empty();
+        let keeps_its_place = (old.paint, old.skin, old.pieces.len())
+            == (new.paint, new.skin, new.pieces.len())
+            && keeps_its_tier
+            && !self.skins()[new.skin as usize].features.is_draped;
+        if keeps_its_place {
+            self.runs.replace(self.first_runs[place] as usize, store, &new, &self.survey.pieces);
+        }
+        keeps_its_place
+    }
+
+    fn remake(&mut self, store: &mut Store, outlook: &Outlook) {
+        if store.is_empty() {
+            *self = default();
+        }
+        self.survey.take(store, outlook);
+        let survey = &self.survey;
+        self.ranked.clear();
+        self.ranked.extend(
+            store.weakest_first().iter().filter_map(|&row| Some(survey.place_of(row)? as u32)),
+        );
+        self.paints.clear();
+        self.paints.extend(self.ranked.iter().map(|&place| survey.paths[place as usize].paint));
+        let level = self.paints.first().and_then(|paint| paint.level);
+        self.is_one_plane = level.is_some() && self.paints.iter().all(|paint| paint.level == level);
+        let coats = coats::assign(&self.paints, &outlook.sight, &mut self.keys);
+
+        self.first_runs.resize(self.ranked.len(), 0);
+        self.runs.items.clear();
+        self.runs.texels.clear();
+        self.runs.texels.extend(coats.iter().flat_map(|coat| {
+            coat.step_keys.map(|key| [key << coat.key_shift, coat.key_shift, 0, 0])
+        }));
+        self.groups = (0..)
+            .zip(&coats)
+            .map(|(index, coat)| self.add_coat(store, index, coat, &outlook.water_levels))
+            .collect();
+        self.coats = coats;
+        self.tiers = self.groups.iter().flatten().map(|group| group.tier).collect();
+        self.tiers.sort_unstable();
+        self.tiers.dedup();
     }
 
     /// Writes the runs of a coat's paths, and returns the groups that can each share a draw.
@@ -101,135 +148,46 @@ impl Plan {
         coat: &Coat,
         water_levels: &[f32],
     ) -> Vec<Group> {
-        let mut turns: Vec<Vec<((u8, u16), u32)>> = Vec::new();
-        for path in coat.paths.clone() {
-            let turn = usize::from(self.keys[path].turn);
+        let mut turns: Vec<Vec<((u8, u32), u32)>> = Vec::new();
+        for rank in coat.paths.clone() {
+            let turn = usize::from(self.keys[rank].turn);
             if turn >= turns.len() {
                 turns.resize_with(turn + 1, Vec::new);
             }
-            turns[turn].push((
-                (self.tier_of(store, path, water_levels), self.skin_of(store, path) as u16),
-                path as u32,
-            ));
+            let path = &self.survey.paths[self.ranked[rank] as usize];
+            turns[turn].push(((tier_of(store, path, water_levels), path.skin), rank as u32));
         }
 
+        let coat_bits = coat.key_shift << RUN_KEY_SHIFT | coat_index << 16;
         let mut groups = Vec::new();
         for turn in turns.iter_mut().rev() {
             turn.sort_by_key(|&(kind, _)| kind);
             for alike in turn.chunk_by(|a, b| a.0 == b.0) {
                 // Newest first: where keys tie, the first drawn wins.
-                for &(_, path) in alike.iter().rev() {
-                    self.add_path(
-                        store,
-                        path as usize,
-                        coat.key_shift << RUN_KEY_SHIFT | coat_index << 16,
-                    );
+                for &(_, rank) in alike.iter().rev() {
+                    let Keys { fill, outline, blend, .. } = self.keys[rank as usize];
+                    let keys =
+                        [u32::from(fill) | u32::from(outline) << 16, u32::from(blend) | coat_bits];
+                    let place = self.ranked[rank as usize] as usize;
+                    self.first_runs[place] = self.runs.items.run_count() as u32;
+                    let path = &self.survey.paths[place];
+                    self.runs.add(store, path, self.survey.pieces_of(path), keys);
                 }
+                self.runs.items.end_batch();
                 let (tier, skin) = alike[0].0;
-                groups.push(Group { tier, skin: skin.into(), batch: self.items.end_batch() });
+                groups.push(Group { tier, skin: skin as usize, batch: default() });
             }
         }
         groups
     }
-
-    #[inline]
-    fn tier_of(&self, store: &Store, path: usize, water_levels: &[f32]) -> u8 {
-        if water_levels.is_empty() {
-            return 0;
-        }
-        let floor = self.survey.paints[path]
-            .level
-            .unwrap_or_else(|| store.record(self.survey.paths[path].row).floor());
-        water_levels
-            .partition_point(|&level| level <= floor + WATER_TOLERANCE * floor.abs().max(1.0))
-            as u8
-    }
-
-    #[inline]
-    fn skin_of(&mut self, store: &Store, path: usize) -> usize {
-        let SeenPath { row, looks, .. } = self.survey.paths[path];
-        match unusual(store, row, looks) {
-            None => usize::from(looks.is_some()),
-            Some(styled) if styled.skin == Skin::STYLED => 1,
-            Some(styled) => *self.skin_indices.entry(styled.skin).or_insert_with(|| {
-                self.skins.push(styled.skin);
-                self.skins.len() - 1
-            }),
-        }
-    }
-
-    #[inline]
-    fn add_path(&mut self, store: &Store, path: usize, coat_bits: u32) {
-        let (seen, keys) = (&self.survey.paths[path], self.keys[path]);
-        let unusual = unusual(store, seen.row, seen.looks);
-        let pieces = &self.survey.pieces[seen.pieces.start as usize..seen.pieces.end as usize];
-        for (index, piece) in pieces.iter().enumerate() {
-            let head = [
-                piece.quads.span.address << RUN_COUNT_BITS | u32::from(piece.quads.count),
-                seen.row
-                    | u32::from(piece.quads.planes) << RUN_PLANES_SHIFT
-                    | if piece.is_thin { RUN_THIN } else { 0 },
-                u32::from(keys.fill) | u32::from(keys.outline) << 16,
-                u32::from(keys.blend) | coat_bits,
-            ];
-            let run = self.runs.len() as u32;
-            let Some(looks) = seen.looks else {
-                self.runs.push(head);
-                self.items.push(RunItems { run, ..plain_items(piece) });
-                continue;
-            };
-            let [dashes, chevrons, image] =
-                unusual.map_or([0.0; 3], |styled| styled.looks.phases_at(piece.start));
-            let texels = [
-                head,
-                float_texel([piece.start as f32, dashes, chevrons, image]),
-                float_texel([piece.level, 0.0, 0.0, 0.0]),
-            ];
-            let cover = unusual.and_then(|_| {
-                store.record(seen.row).pieces.list[piece.index as usize].cover.as_ref()
-            });
-            let Some((cover, styled)) = cover.zip(unusual) else {
-                self.runs.extend(texels);
-                self.items.push(RunItems { run, ..styled_items(piece, looks, index == 0) });
-                continue;
-            };
-            for cover in
-                [cover].into_iter().chain(styled.drape.marks.as_ref().filter(|_| index == 0))
-            {
-                self.items.push_draped(self.runs.len() as u32, cover);
-                self.runs.extend(texels.iter().chain(&cover.gaps));
-            }
-        }
-    }
 }
 
 #[inline]
-fn plain_items(piece: &SeenPiece) -> RunItems {
-    RunItems {
-        quads: piece.quads.count,
-        joints: if piece.is_thin { 0 } else { piece.quads.sharp_starts },
-        end_cap: (piece.ends_path && !piece.is_thin).then_some(piece.quads.count),
-        ..default()
+fn tier_of(store: &Store, path: &SeenPath, water_levels: &[f32]) -> u8 {
+    if water_levels.is_empty() {
+        return 0;
     }
-}
-
-#[inline]
-fn unusual(store: &Store, row: u32, looks: Option<SeenLooks>) -> Option<&Styled> {
-    looks.filter(|looks| !looks.is_ordinary).and_then(|_| store.record(row).styled.as_deref())
-}
-
-fn styled_items(piece: &SeenPiece, looks: SeenLooks, holds_marks: bool) -> RunItems {
-    let count = piece.quads.count;
-    RunItems {
-        has_landings: looks.is_sloped && u32::from(piece.quads.planes) > PLANE_SHAPE,
-        quads: if looks.has_line { count } else { 0 },
-        joints: if looks.has_line && !piece.is_thin { u64::MAX >> (64 - count) } else { 0 },
-        waypoints: if looks.has_waypoints {
-            count + u8::from(piece.ends_path && !looks.is_lone_point)
-        } else {
-            0
-        },
-        marks: looks.marks.map(|has_mark| has_mark && holds_marks),
-        ..default()
-    }
+    let floor = path.paint.level.unwrap_or_else(|| store.record(path.row).floor());
+    water_levels.partition_point(|&level| level <= floor + WATER_TOLERANCE * floor.abs().max(1.0))
+        as u8
 }

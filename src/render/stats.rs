@@ -25,7 +25,7 @@ pub struct WidePathStats {
 
 impl WidePathStats {
     pub(super) fn count(&mut self, plan: &Plan) {
-        let (quads, discs) = plan.items.counts();
+        let (quads, discs) = plan.runs.items.counts();
         self.draws += plan.draws.len();
         self.quads += quads;
         self.discs += discs;

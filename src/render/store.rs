@@ -52,11 +52,14 @@ pub(super) struct Store {
     /// Apart from the records, so that sorting reads little memory.
     strengths: Vec<u64>,
     rows: Rows,
-    /// Rows in the order in which their paths win over each other, the weakest first.
+    /// See [`Self::weakest_first`].
     order: Vec<u32>,
     order_is_stale: bool,
     /// Counts the changes that bear on a view's plan, so that it can tell that it still holds.
     pub generation: u64,
+    /// The row of each of this frame's changes that was an edit of one path.
+    edited: Vec<u32>,
+    generation_before_frame: u64,
     /// Counts frames from when the store was made.
     pub frame: u32,
     /// Pieces, by row and index, for which a view wants simpler forms.
@@ -81,6 +84,8 @@ impl Store {
             order: Vec::new(),
             order_is_stale: false,
             generation: 0,
+            edited: Vec::new(),
+            generation_before_frame: 0,
             frame: 0,
             to_simplify: Vec::new(),
         }
@@ -90,16 +95,24 @@ impl Store {
         self.rows.len() == 0
     }
 
-    /// Call before [`Self::weakest_first`].
-    pub fn sort(&mut self) {
+    /// The rows of the paths that have been edited since `generation`, if that is all that happened.
+    pub fn edits_since(&self, generation: u64) -> Option<&[u32]> {
+        let is_all = generation == self.generation_before_frame
+            && generation + self.edited.len() as u64 == self.generation;
+        is_all.then_some(&self.edited)
+    }
+
+    /// The rows of all paths, in the order in which they win over each other.
+    pub fn weakest_first(&mut self) -> &[u32] {
         if core::mem::take(&mut self.order_is_stale) {
             self.order.sort_by_key(|&row| self.strengths[row as usize]);
         }
+        &self.order
     }
 
-    /// Each path with its row, the weakest first.
-    pub fn weakest_first(&self) -> impl Iterator<Item = (u32, &Record)> {
-        self.order.iter().map(|&row| (row, self.record(row)))
+    /// By row.
+    pub fn records(&self) -> &[Option<Record>] {
+        &self.records
     }
 
     #[inline]
@@ -122,14 +135,14 @@ impl Store {
         let strength = source.order.strength(record.paint.layer, record.paint.alpha);
         self.order_is_stale |=
             core::mem::replace(&mut self.strengths[row as usize], strength) != strength;
-        self.generation += 1;
+        self.note_edit(row);
     }
 
     /// Tries the quick way to move a path, and returns whether that was enough.
     #[inline]
     fn slide(&mut self, entity: Entity, transform: &GlobalTransform) -> bool {
-        self.generation += 1;
         let Some(row) = self.rows.get(entity) else { return false };
+        self.note_edit(row);
         let record = self.records[row as usize].as_mut();
         record.is_some_and(|record| record.slide(row, transform, &mut self.tables))
     }
@@ -148,6 +161,17 @@ impl Store {
         let is_enough = record.slide_marks(source, &mut self.tables);
         self.tracks[row as usize] = record.track();
         is_enough
+    }
+
+    fn start_frame(&mut self) {
+        self.edited.clear();
+        self.generation_before_frame = self.generation;
+    }
+
+    #[inline]
+    fn note_edit(&mut self, row: u32) {
+        self.edited.push(row);
+        self.generation += 1;
     }
 
     fn insert(&mut self, entity: Entity) -> Option<u32> {
@@ -180,7 +204,8 @@ impl Store {
             self.order.retain(|&row| self.strengths[row as usize] != REMOVED);
             self.generation += 1;
             if self.is_empty() {
-                (self.records, self.tracks, self.strengths, self.rows, self.order) = default();
+                (self.records, self.tracks, self.strengths, self.rows, self.order, self.edited) =
+                    default();
             }
         }
     }

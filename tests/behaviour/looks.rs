@@ -291,7 +291,11 @@ fn an_arrowhead_follows_a_trim_frame_by_frame_and_shrinks_and_grows_with_it() {
     let level = PathHeightmap::from_fn(Rect::new(-9.0, -9.0, 9.0, 9.0), uvec2(7, 7), |_| 0.0);
     let terrain = canvas.spawn(level);
     let path = canvas.spawn((red(&LINE, 2.0), PathMarks::end(PathMark::ARROW)));
-    for is_draped in [false, true] {
+    // The same arrow, from the other end.
+    let turned =
+        (red(&[LINE[1], LINE[0]], 2.0), PathMarks { start: Some(PathMark::ARROW), end: None });
+    for (is_turned, is_draped) in [(false, false), (true, false), (true, true)] {
+        is_turned.then(|| _ = canvas.entity(path).insert(turned.clone()));
         is_draped.then(|| _ = canvas.entity(path).insert(DrapeOn(terrain)));
         offscreen::settle(&mut canvas.app).unwrap();
         // A whole head is 5 long.
@@ -308,7 +312,12 @@ fn an_arrowhead_follows_a_trim_frame_by_frame_and_shrinks_and_grows_with_it() {
             (0, 16),
         ];
         for (from, to) in trims.map(|(from, to)| (from as f32, to as f32)) {
-            canvas.entity(path).insert(PathTrim::new(from, to));
+            let trim = if is_turned {
+                PathTrim::new(16.0 - to, 16.0 - from)
+            } else {
+                PathTrim::new(from, to)
+            };
+            canvas.entity(path).insert(trim);
             let (size, tip) = ((to - from).min(5.0), vec2(to - 8.0, 0.0));
             let head = [tip - vec2(size, size / 2.0), tip - vec2(size, -size / 2.0), tip];
             let shaft = stretch(&LINE, from, to - size);

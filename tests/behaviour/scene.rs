@@ -117,6 +117,26 @@ fn seeded_edits_leave_the_picture_of_the_last_state() {
 }
 
 #[test]
+fn one_path_among_others_takes_a_new_shape_in_each_frame() {
+    let mut canvas = Canvas::new();
+    let others = [-6.0, 6.0].map(|z| LINE.map(|point| point + Vec2::Y * z));
+    let [_, path, _] = [others[0], LINE, others[1]]
+        .map(|line| canvas.spawn(WidePath::new(line).with_color(HALF_RED)));
+    for has_looks in [false, true] {
+        has_looks.then(|| _ = canvas.entity(path).insert(PathTrim::default()));
+        let far_off = LINE.map(|point| point + 500.0);
+        for line in [&ZIGZAG[..], &CORNER, &SQUARE, &far_off, &LINE[..1], &[], &ZIGZAG] {
+            canvas.path(path).set_points(line);
+            canvas.expect_crossing(|at, slack| {
+                let mut lines =
+                    [line, &others[0], &others[1]].into_iter().filter(|line| !line.is_empty());
+                one_coat_if(lines.any(|line| distance_to(line, at) + slack < 0.5))
+            });
+        }
+    }
+}
+
+#[test]
 fn a_path_that_widens_into_view_is_not_culled() {
     let mut canvas = Canvas::new();
     let path = canvas.spawn(WidePath::new([vec2(60.0, 0.0)]).with_color(HALF_RED));

@@ -80,11 +80,11 @@ impl View {
     }
 
     pub fn upload_plan(&mut self, device: &RenderDevice, queue: &RenderQueue) {
-        let lines = (self.plan.runs.len() as u32).div_ceil(ROW_TEXELS);
-        self.plan.runs.resize((lines * ROW_TEXELS) as usize, Texel::default());
+        let lines = (self.plan.runs.texels.len() as u32).div_ceil(ROW_TEXELS);
+        self.plan.runs.texels.resize((lines * ROW_TEXELS) as usize, Texel::default());
         self.runs.fit(lines, device, queue);
-        self.runs.write(0, &self.plan.runs, queue);
-        for (part, list) in self.plan.items.take_changes().into_iter().flatten().enumerate() {
+        self.runs.write(0, &self.plan.runs.texels, queue);
+        for (part, list) in self.plan.runs.items.take_changes().into_iter().flatten().enumerate() {
             self.items[part].write(&list.items, device, queue);
             self.facets[part].write(&list.facets, device, queue);
         }

@@ -86,47 +86,70 @@ pub(in crate::render) struct Items {
     written: Option<(Vec<RunItems>, Vec<Arc<Cover>>)>,
     /// Kept while they change, since fresh memory is slow to fill.
     lists: [List; 2],
-    /// With the padding of batches.
+    /// As of the last call of [`Self::batches`]. The padding is that of quads.
     quad_count: u32,
     padding: u32,
     disc_count: u32,
-    last_batch: Batch,
 }
 
 impl Items {
     pub(super) fn clear(&mut self) {
         self.runs.clear();
         self.covers.clear();
-        (self.quad_count, self.padding, self.disc_count, self.last_batch) = Default::default();
+    }
+
+    pub(super) fn run_count(&self) -> usize {
+        self.runs.len()
     }
 
     #[inline]
-    pub(super) fn push(&mut self, items: RunItems) {
-        self.quad_count += u32::from(items.quads) * items.quad_kinds().len() as u32;
-        self.disc_count += items.disc_count();
-        self.runs.push(items);
+    pub(super) fn push(&mut self, run: u32, items: RunItems) {
+        self.runs.push(RunItems { run, ..items });
     }
 
     pub(super) fn push_draped(&mut self, run: u32, cover: &Arc<Cover>) {
-        self.quad_count += cover.quads.facets.len() as u32;
-        self.disc_count += cover.discs.facets.len() as u32;
-        self.runs.push(RunItems { run, is_draped: true, ..Default::default() });
+        self.push(run, RunItems { is_draped: true, ..Default::default() });
         self.covers.push(cover.clone());
     }
 
-    /// The batch of all that was pushed since the last one.
-    pub(super) fn end_batch(&mut self) -> Batch {
+    /// Gives the run at `index` other items, and returns its address.
+    #[inline]
+    pub(super) fn replace(&mut self, index: usize, items: RunItems) -> u32 {
+        let RunItems { run, ends_batch, .. } = self.runs[index];
+        self.runs[index] = RunItems { run, ends_batch, ..items };
+        run
+    }
+
+    /// Makes a batch of all that was pushed since the last one.
+    pub(super) fn end_batch(&mut self) {
         if let Some(last) = self.runs.last_mut() {
             last.ends_batch = true;
         }
-        let padded = self.quad_count.next_multiple_of(QUADS_PER_INSTANCE);
-        self.padding += padded - self.quad_count;
-        self.quad_count = padded;
-        self.last_batch = Batch {
-            quads: self.last_batch.quads.end..self.quad_count / QUADS_PER_INSTANCE,
-            discs: self.last_batch.discs.end..self.disc_count,
-        };
-        self.last_batch.clone()
+    }
+
+    pub(super) fn batches(&mut self) -> Vec<Batch> {
+        let (mut quads, mut padding, mut discs) = (0, 0, 0);
+        let mut covers = self.covers.iter();
+        let batches = self.runs.split_inclusive(|run| run.ends_batch).map(|runs| {
+            let (first_quad, first_disc) = (quads, discs);
+            for run in runs {
+                quads += u32::from(run.quads) * run.quad_kinds().len() as u32;
+                discs += run.disc_count();
+                if let Some(cover) = run.is_draped.then(|| covers.next()).flatten() {
+                    quads += cover.quads.facets.len() as u32;
+                    discs += cover.discs.facets.len() as u32;
+                }
+            }
+            let padded = quads.next_multiple_of(QUADS_PER_INSTANCE);
+            (quads, padding) = (padded, padding + padded - quads);
+            Batch {
+                quads: first_quad / QUADS_PER_INSTANCE..quads / QUADS_PER_INSTANCE,
+                discs: first_disc..discs,
+            }
+        });
+        let batches = batches.collect();
+        (self.quad_count, self.padding, self.disc_count) = (quads, padding, discs);
+        batches
     }
 
     /// How many quads and discs there are.

@@ -14,6 +14,7 @@ pub(in crate::render) struct Sight {
     depth: Vec4,
     /// Pixels in a unit of length, where `w` is 1.
     focal_pixels: f32,
+    pixel_size: f32,
     /// How many last-place units of depth paths may take up without creeping up what stands on them.
     pub key_budget: u32,
     /// The same where there are slopes: up to two pixels' worth.
@@ -41,6 +42,7 @@ impl Sight {
                 .map(Vec4::from),
             depth: rows.w_axis.as_vec4(),
             focal_pixels,
+            pixel_size: focal_pixels.recip(),
             slope_key_budget: if is_orthographic {
                 2.0 * units_in_a_pixel
             } else {
@@ -61,7 +63,7 @@ impl Sight {
         let centre = centre - self.eye;
         let depth = self.depth.dot(centre.extend(1.0));
         let depth_spread = if self.depth.w == 0.0 { radius } else { 0.0 };
-        let margin = (margin_pixels + FRINGE_PIXELS) * (depth + depth_spread) / self.focal_pixels;
+        let margin = (margin_pixels + FRINGE_PIXELS) * (depth + depth_spread) * self.pixel_size;
         let [x, y, z, offset] = self.sides;
         let inside = x * centre.x + y * centre.y + z * centre.z + offset;
         let is_seen =

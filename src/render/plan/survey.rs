@@ -2,9 +2,9 @@
 
 use core::ops::Range;
 
-use bevy::{camera::visibility::RenderLayers, prelude::*};
+use bevy::{camera::visibility::RenderLayers, platform::collections::HashMap, prelude::*};
 
-use super::sight::Sight;
+use super::Outlook;
 use crate::render::store::{
     Store,
     paint::{Paint, Skin},
@@ -41,13 +41,16 @@ pub(super) struct SeenPiece {
 pub(super) struct SeenPath {
     pub row: u32,
     pub pieces: Range<u32>,
+    pub paint: Paint,
+    /// An index into the survey's skins.
+    pub skin: u32,
     pub looks: Option<SeenLooks>,
 }
 
 /// What most paths with looks need, noted while their records are in the CPU's cache.
 #[derive(Clone, Copy)]
 pub(super) struct SeenLooks {
-    /// Whether that is all: it has the usual skin, and no pattern.
+    /// Whether that is all: it has no pattern, and is not draped.
     pub is_ordinary: bool,
     pub is_sloped: bool,
     pub has_line: bool,
@@ -56,46 +59,93 @@ pub(super) struct SeenLooks {
     pub marks: [bool; 2],
 }
 
+impl SeenLooks {
+    #[inline]
+    fn of(record: &Record, Styled { looks, skin, .. }: &Styled) -> Self {
+        Self {
+            is_ordinary: !skin.features.is_draped
+                && looks.cycles.iter().all(|&(period, _)| period == 0.0),
+            is_sloped: record.pieces.level.is_none(),
+            has_line: looks.stretch.is_some(),
+            has_waypoints: looks.has_waypoints,
+            is_lone_point: looks.is_lone_point,
+            marks: looks.marks,
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Survey {
-    /// The weakest first, as are `paints`.
+    /// In the order of their rows, which is that of the records in memory.
     pub paths: Vec<SeenPath>,
-    pub paints: Vec<Paint>,
+    /// For each row, its place among the paths.
+    places: Vec<Option<u32>>,
     pub pieces: Vec<SeenPiece>,
+    /// The plain skin, the styled one, and then any others in view.
+    pub skins: Vec<Skin>,
+    skin_indices: HashMap<Skin, u32>,
+    sees_default_layer: bool,
     pub to_simplify: Vec<(u32, usize)>,
     /// Whether a later survey of the same scene may find simpler forms.
     pub is_settling: bool,
 }
 
 impl Survey {
-    pub fn take(&mut self, store: &Store, sight: &Sight, render_layers: &RenderLayers) {
+    pub fn take(&mut self, store: &Store, outlook: &Outlook) {
         self.paths.clear();
-        self.paints.clear();
+        self.places.clear();
         self.pieces.clear();
+        self.skins = vec![Skin::PLAIN, Skin::STYLED];
+        self.skin_indices.clear();
+        self.sees_default_layer = outlook.render_layers.intersects(&RenderLayers::default());
         self.is_settling = false;
-        let sees_default_layer = render_layers.intersects(&RenderLayers::default());
-        for (row, record) in store.weakest_first() {
-            let layers = record.render_layers.as_ref();
-            if record.is_shown
-                && layers.map_or(sees_default_layer, |layers| layers.intersects(render_layers))
-            {
-                self.add_path(row, record, sight, store.frame);
+        for (row, record) in (0..).zip(store.records()) {
+            let place = self.paths.len() as u32;
+            if let Some(record) = record {
+                self.add(row, record, outlook, store.frame);
             }
+            self.places.push((self.paths.len() as u32 > place).then_some(place));
         }
     }
 
+    /// Where a row's path is among those that were seen.
     #[inline]
-    fn add_path(&mut self, row: u32, record: &Record, sight: &Sight, frame: u32) {
-        let looks = record.styled.as_ref().map(|styled| &styled.looks);
-        let (stroke_reach, mark_reach, min_pixels, thin_pixels) = match looks {
-            Some(looks) => {
+    pub fn place_of(&self, row: u32) -> Option<usize> {
+        self.places.get(row as usize)?.map(|place| place as usize)
+    }
+
+    #[inline]
+    pub fn pieces_of(&self, path: &SeenPath) -> &[SeenPiece] {
+        &self.pieces[path.pieces.start as usize..path.pieces.end as usize]
+    }
+
+    /// Surveys one path again, if it is in view. Its pieces replace those of all others.
+    #[inline]
+    pub fn look_again(&mut self, row: u32, store: &Store, outlook: &Outlook) -> Option<SeenPath> {
+        let count = self.paths.len();
+        self.pieces.clear();
+        self.add(row, store.record(row), outlook, store.frame);
+        if self.paths.len() > count { self.paths.pop() } else { None }
+    }
+
+    /// Adds a path and those of its pieces that are in view, if any is.
+    #[inline(always)]
+    fn add(&mut self, row: u32, record: &Record, outlook: &Outlook, frame: u32) {
+        let layers = record.render_layers.as_ref();
+        let is_on_a_layer = layers
+            .map_or(self.sees_default_layer, |layers| layers.intersects(&outlook.render_layers));
+        if !(record.is_shown && is_on_a_layer) {
+            return;
+        }
+        let styled = record.styled.as_deref();
+        let (stroke_reach, mark_reach, min_pixels, thin_pixels) = match styled {
+            Some(Styled { looks, .. }) => {
                 (looks.stroke_reach, looks.mark_reach, looks.min_pixels / 2.0, THIN_STYLED_PIXELS)
             }
             None => (record.half_width, 0.0, 0.0, THIN_PLAIN_PIXELS),
         };
-        let first = self.pieces.len();
-        let mut start = 0.0;
-        for (index, piece) in record.pieces.list.iter().enumerate() {
+        let (first, mut start, list) = (self.pieces.len(), 0.0, &record.pieces.list[..]);
+        for (index, piece) in list.iter().enumerate() {
             let (centre, radius) = match &piece.cover {
                 Some(cover) => (cover.centre.into(), cover.radius),
                 None => (
@@ -103,63 +153,62 @@ impl Survey {
                     (piece.radius + stroke_reach + mark_reach) * record.scale,
                 ),
             };
-            if let Some(pixels_per_unit) = sight.pixels_per_unit(centre, radius, min_pixels) {
+            if let Some(pixels_per_unit) = outlook.sight.pixels_per_unit(centre, radius, min_pixels)
+            {
                 let pixels_per_unit = pixels_per_unit * record.scale;
-                let quads = match looks {
+                let quads = match styled {
                     Some(_) => piece.quads,
-                    None => self.simplest_form(
-                        piece,
-                        TOLERANCE_PIXELS / pixels_per_unit,
-                        frame,
-                        (row, index),
-                    ),
+                    None => self.simplest_form(piece, pixels_per_unit, frame, (row, index)),
                 };
                 self.pieces.push(SeenPiece {
                     quads,
                     start,
                     level: if record.pieces.level.is_some() { 0.0 } else { piece.centre.y },
-                    is_thin: (stroke_reach * pixels_per_unit).max(min_pixels) < thin_pixels,
-                    ends_path: index + 1 == record.pieces.list.len() && !record.is_closed,
+                    is_thin: stroke_reach * pixels_per_unit < thin_pixels
+                        && min_pixels < thin_pixels,
+                    ends_path: index + 1 == list.len() && !record.is_closed,
                     index: index as u32,
                 });
             }
             start += f64::from(piece.length);
         }
-        if self.pieces.len() == first {
-            return;
+        if self.pieces.len() > first {
+            let skin = styled.map_or(0, |styled| self.index_of(&styled.skin));
+            let looks = styled.map(|styled| SeenLooks::of(record, styled));
+            let pieces = first as u32..self.pieces.len() as u32;
+            self.paths.push(SeenPath { row, pieces, paint: record.paint, skin, looks });
         }
-        let looks = record.styled.as_deref().map(|Styled { looks, skin, .. }| SeenLooks {
-            is_ordinary: *skin == Skin::STYLED
-                && looks.cycles.iter().all(|&(period, _)| period == 0.0),
-            is_sloped: record.pieces.level.is_none(),
-            has_line: looks.stretch.is_some(),
-            has_waypoints: looks.has_waypoints,
-            is_lone_point: looks.is_lone_point,
-            marks: looks.marks,
-        });
-        self.paths.push(SeenPath { row, pieces: first as u32..self.pieces.len() as u32, looks });
-        self.paints.push(record.paint);
     }
 
     #[inline]
+    fn index_of(&mut self, skin: &Skin) -> u32 {
+        if *skin == Skin::STYLED {
+            return 1;
+        }
+        *self.skin_indices.entry(*skin).or_insert_with(|| {
+            self.skins.push(*skin);
+            self.skins.len() as u32 - 1
+        })
+    }
+
+    #[inline(always)]
     fn simplest_form(
         &mut self,
         piece: &Piece,
-        tolerance: f32,
+        pixels_per_unit: f32,
         frame: u32,
         name: (u32, usize),
     ) -> Quads {
+        let is_near_enough =
+            |error: f32| error * piece.radius * pixels_per_unit <= TOLERANCE_PIXELS;
         if let Some(forms) = &piece.simpler {
             let mut forms = forms.iter().zip(SIMPLER_ERRORS);
-            let fit =
-                forms.rfind(|(form, share)| form.count > 0 && share * piece.radius <= tolerance);
+            let fit = forms.rfind(|&(form, error)| form.count > 0 && is_near_enough(error));
             return fit.map_or(piece.quads, |(&form, _)| form);
         }
-        let segment_pixels =
-            piece.length / f32::from(piece.quads.count) * TOLERANCE_PIXELS / tolerance;
-        let is_dense =
-            piece.quads.count >= LEAST_QUADS_TO_SIMPLIFY && segment_pixels < DENSE_SEGMENT_PIXELS;
-        if is_dense && piece.radius * SIMPLER_ERRORS[0] <= tolerance {
+        let is_dense = piece.quads.count >= LEAST_QUADS_TO_SIMPLIFY
+            && piece.length * pixels_per_unit < DENSE_SEGMENT_PIXELS * f32::from(piece.quads.count);
+        if is_dense && is_near_enough(SIMPLER_ERRORS[0]) {
             self.is_settling = true;
             let is_at_rest = frame.wrapping_sub(piece.built_in_frame) > FRAMES_AT_REST;
             if is_at_rest && self.to_simplify.len() < MOST_SIMPLIFIED_IN_A_FRAME {

@@ -358,14 +358,16 @@ fn mark_corner(path: Path, end: u32, corner: vec2<f32>) -> PathVaryings {
     let shape = select(tables::PART_DOT, tables::PART_RING, has(path.flags, at::LOOK_START_RING << end));
     let part = select(shape, tables::PART_ARROW, has(path.flags, at::LOOK_START_ARROW << end));
 
-    // A mark grows with a path that is held at its least width, and an arrowhead keeps its tip.
+    // An arrowhead shrinks to fit the stretch, and any mark grows with a path that is held at its
+    // least width. The tip stays where it is.
+    let shown = tables::stretch_of(path.style.looks);
+    let fit = select(1.0, min((shown.y - shown.x) / position.w, 1.0), part == tables::PART_ARROW);
     let pixel = place::pixel_sides(place::pixel_size_at(frame_of(path, placing), vec2(0.0))).y;
-    let sizes = vec2(position.w, direction.w) * max(path.min_pixels / 2.0 * pixel / path.style.half_width, 1.0);
+    let sizes = vec2(position.w, direction.w) * fit * max(path.min_pixels / 2.0 * pixel / path.style.half_width, 1.0);
     placing.origin -= direction.xyz * select(0.0, sizes.x - position.w, part == tables::PART_ARROW);
 
     var out = shared_varyings(path, placing, 0.0, part);
-    let shaft = tables::stretch_of(path.style.looks).zw;
-    out.along.x = select(shaft.x, shaft.y, end == 1u);
+    out.along.x = select(shown.z, shown.w, end == 1u);
     out.more = vec4(sizes, 0.0, 0.0);
     out.color = look(mark + 2u);
     return opened(out, path, placing, max(sizes.x, sizes.y), path.style.half_width * sizes.x / position.w, corner);

@@ -25,6 +25,7 @@ pub(in crate::render) struct Changes<'w, 's> {
 
 impl Changes<'_, '_> {
     pub fn apply(&mut self, store: &mut Store) {
+        store.start_frame();
         store.remove_all(self.removed.read());
         let to_drape = self.paths_to_drape_again(&mut store.tables.terrain);
         // A new store, as after a lost device, has missed all earlier changes.

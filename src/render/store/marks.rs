@@ -18,6 +18,8 @@ pub(super) struct PlacedMark {
     color: Vec4,
     /// The distance along the path at which the line now stops.
     pub shaft_end: f32,
+    /// Whether it is an arrowhead with no corner beneath it.
+    pub is_straight_head: bool,
 }
 
 impl PlacedMark {
@@ -51,7 +53,14 @@ impl PlacedMark {
 
         let sizes = sizes_of(mark)? * source.path.width * factor;
         let tip = place.position(line);
-        let mut placed = Self { position: tip, direction: Vec3::X, sizes, color, shaft_end: at };
+        let mut placed = Self {
+            position: tip,
+            direction: Vec3::X,
+            sizes,
+            color,
+            shaft_end: at,
+            is_straight_head: false,
+        };
 
         if let PathMark::Arrow { .. } = mark {
             let shown = (at - other_end).abs();
@@ -62,6 +71,7 @@ impl PlacedMark {
             placed.position = base;
             placed.direction = direction;
             placed.sizes *= tip.distance(base) / sizes.x;
+            placed.is_straight_head = walked <= 1.000_01 * tip.distance(base);
             placed.shaft_end = if backward { at + walked } else { at - walked };
         }
         Ok((placed.sizes.x > 0.0).then_some(placed))

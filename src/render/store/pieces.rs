@@ -111,9 +111,8 @@ impl Lists {
 #[derive(Clone, Copy, PartialEq)]
 struct Inputs {
     revision: Revision,
-    closed: bool,
-    /// Whether it has widths, colours and waypoints.
-    lists: [bool; 3],
+    /// A bit each for whether it is closed, and has widths, colours and waypoints.
+    kind: u32,
     waypoint_lists: u64,
 }
 
@@ -143,12 +142,16 @@ impl Pieces {
         pool: &mut Pool,
         frame: u32,
     ) -> Result<(), Fault> {
-        let lists = [source.widths.is_some(), source.colors.is_some(), source.waypoints.is_some()];
+        let traits = [
+            source.path.line().closed,
+            source.widths.is_some(),
+            source.colors.is_some(),
+            source.waypoints.is_some(),
+        ];
         let old_hash = self.built_from.map(|old| old.waypoint_lists);
         let inputs = Inputs {
             revision: source.path.points.revision(),
-            closed: source.path.line().closed,
-            lists,
+            kind: traits.into_iter().fold(0, |bits, has| bits << 1 | u32::from(has)),
             waypoint_lists: source.waypoints.as_ref().map_or(0, |waypoints| {
                 old_hash
                     .filter(|_| !waypoints.is_changed())
@@ -173,9 +176,7 @@ impl Pieces {
     ) -> Result<(), Fault> {
         let (points, line) = (&source.path.points, source.path.line());
         let has_lists = source.has_lists();
-        let is_like_before = self
-            .built_from
-            .is_some_and(|old| (old.closed, old.lists) == (inputs.closed, inputs.lists));
+        let is_like_before = self.built_from.is_some_and(|old| old.kind == inputs.kind);
         if has_lists || !is_like_before {
             self.release(pool);
             source.check_lists()?;

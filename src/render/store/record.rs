@@ -114,9 +114,11 @@ impl Record {
     fn place(&mut self, transform: &GlobalTransform, style: &mut [Texel]) {
         let Affine3A { matrix3: axes, translation } = transform.affine();
         let origin = translation + axes.y_axis * (self.height + self.pieces.lift());
+        if axes != self.world_from_points.matrix3 {
+            self.scale = greatest_stretch(axes);
+        }
         self.world_from_points =
             Affine3A { matrix3: axes, translation: translation + axes.y_axis * self.height };
-        self.scale = greatest_stretch(axes);
         let lies_level =
             self.pieces.level.is_some() && axes.x_axis.y == 0.0 && axes.z_axis.y == 0.0;
         self.paint.level = lies_level.then_some(origin.y);
@@ -239,6 +241,7 @@ impl Record {
     }
 
     /// Returns the path's row of the looks table.
+    #[inline(never)]
     fn read_looks(&mut self, source: &SourceItem, tables: &mut Tables) -> Result<u32, Fault> {
         let (texels, looks) = looks::encode(source, &self.pieces)?;
         let row = match &self.styled {

@@ -19,6 +19,8 @@ pub(in crate::render) struct Stretch {
     ends: [f32; 2],
     /// The same less arrowheads. It has no length if they take it all.
     shaft: [f32; 2],
+    /// The shader shrinks these to fit a shorter stretch.
+    straight_heads: [bool; 2],
     /// `None` for a mark that has no size just now.
     pub mark_centres: [Option<Vec3>; 2],
 }
@@ -39,7 +41,7 @@ impl Stretch {
             return Ok(None);
         };
 
-        let mut stretch = Self { ends: [from, to], shaft: [from, to], mark_centres: [None; 2] };
+        let mut stretch = Self { ends: [from, to], shaft: [from, to], ..default() };
         let marks = source.marks();
         // Two arrowheads share a short stretch equally.
         let share = if let [Some(PathMark::Arrow { .. }), Some(PathMark::Arrow { .. })] = marks {
@@ -60,6 +62,7 @@ impl Stretch {
             let Some(placed) = placed else { continue };
             (stretch.shaft[end], stretch.mark_centres[end]) =
                 (placed.shaft_end, Some(placed.position));
+            stretch.straight_heads[end] = placed.is_straight_head;
             flags |= match mark {
                 PathMark::Dot { .. } => 0,
                 PathMark::Ring { .. } => LOOK_START_RING << end,
@@ -94,8 +97,16 @@ impl Stretch {
         is_closed: bool,
         marks: [bool; 2],
     ) -> Option<Track> {
-        let Self { ends, shaft, .. } = self;
-        self.is_partial(length).then_some(Track { row, length, is_closed, ends, shaft, marks })
+        let Self { ends, shaft, straight_heads, .. } = self;
+        self.is_partial(length).then_some(Track {
+            row,
+            length,
+            is_closed,
+            ends,
+            shaft,
+            marks,
+            straight_heads,
+        })
     }
 }
 
@@ -109,10 +120,11 @@ pub(super) struct Track {
     ends: [f32; 2],
     shaft: [f32; 2],
     marks: [bool; 2],
+    straight_heads: [bool; 2],
 }
 
 impl Track {
-    /// Returns whether that was enough. It is while a part of the line shows and no mark changes.
+    /// Returns whether that was enough. It is while a part of the line shows and no mark moves.
     #[inline]
     pub fn slide(&self, trim: PathTrim, tables: &mut Tables) -> bool {
         let part = trim
@@ -123,14 +135,14 @@ impl Track {
             return false;
         };
         let ([old_from, old_to], [shaft_from, shaft_to]) = (self.ends, self.shaft);
+        let keeps_start =
+            from == old_from && to <= old_to && (shaft_from < to || self.straight_heads[0]);
+        let keeps_end =
+            to == old_to && old_from <= from && (from < shaft_to || self.straight_heads[1]);
         let stretch = match self.marks {
             [false, false] => [from, to, from, to],
-            [false, true] if to == old_to && (old_from..shaft_to).contains(&from) => {
-                [from, to, from, shaft_to]
-            }
-            [true, false] if from == old_from && shaft_from < to && to <= old_to => {
-                [from, to, shaft_from, to]
-            }
+            [true, false] if keeps_start => [from, to, shaft_from.min(to), to],
+            [false, true] if keeps_end => [from, to, from, shaft_to.max(from)],
             _ => return false,
         };
         tables.stretches.edit(self.row)[0] = float_texel(stretch);
