@@ -2,18 +2,19 @@
 
 mod entry;
 mod motion;
+pub(crate) mod root;
 pub(crate) mod save;
 
 use bevy::{
     asset::{AssetEventSystems, AssetLoader, AssetPath, AsyncReadExt, LoadContext, io::Reader},
-    platform::collections::HashSet,
     prelude::*,
 };
 use serde::{Deserialize, Deserializer, de};
 use thiserror::Error;
 
-use crate::{DrapeOn, WidePathSystems};
+use crate::WidePathSystems;
 use entry::Entry;
+use root::{PathFileRoot, spawn_files};
 
 /// Room for some ten million points.
 const MAX_FILE_BYTES: u64 = 256 << 20;
@@ -33,11 +34,18 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 /// The contents of a `*.paths.json` file. Spawn its paths with [`PathFileRoot`].
-#[derive(Asset, TypePath, Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a path file: an object with \"paths\"")]
+#[derive(Asset, TypePath, Clone, Debug)]
 pub struct PathFile {
     /// Whom the data comes from.
     pub credit: Option<String>,
+    paths: Vec<Entry>,
+}
+
+/// A file whose paths are not yet checked.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a path file: an object with \"paths\"")]
+struct Unchecked {
+    credit: Option<String>,
     #[serde(deserialize_with = "read_paths")]
     paths: Vec<Entry>,
 }
@@ -79,7 +87,7 @@ pub enum PathFileError {
     #[error("{cause}, near {near:?}")]
     Syntax {
         /// What was wrong, with its line and column.
-        cause: serde_json::Error,
+        cause: String,
         /// The text there, which shows such things as a comment or a `NaN`.
         near: String,
     },
@@ -98,15 +106,18 @@ impl core::str::FromStr for PathFile {
 
     fn from_str(text: &str) -> Result<Self, PathFileError> {
         let text = text.trim_start_matches('\u{feff}');
-        let file: Self = serde_json::from_str(text).map_err(|cause| {
+        let Unchecked { credit, paths } = serde_json::from_str(text).map_err(|cause| {
             let line = text.lines().nth(cause.line().saturating_sub(1)).unwrap_or_default();
             let start = line.floor_char_boundary(cause.column().saturating_sub(20));
-            PathFileError::Syntax { near: line[start..].chars().take(40).collect(), cause }
+            PathFileError::Syntax {
+                near: line[start..].chars().take(40).collect(),
+                cause: cause.to_string(),
+            }
         })?;
-        for (index, entry) in file.paths.iter().enumerate() {
+        for (index, entry) in paths.iter().enumerate() {
             entry.check().map_err(|cause| PathFileError::Path { index, cause })?;
         }
-        Ok(file)
+        Ok(Self { credit, paths })
     }
 }
 
@@ -147,72 +158,5 @@ impl AssetLoader for PathFileLoader {
 
     fn extensions(&self) -> &[&str] {
         &["paths.json"]
-    }
-}
-
-/// Spawns the paths of a file as children of this entity, and again whenever the file reloads. If
-/// the entity has a [`DrapeOn`] by then, so do they.
-///
-/// ```
-/// # use bevy::prelude::*;
-/// # use bevy_wide_path::prelude::*;
-/// fn spawn_roads(mut commands: Commands, assets: Res<AssetServer>) {
-///     commands.spawn(PathFileRoot(assets.load("roads.paths.json")));
-/// }
-/// ```
-#[derive(Component, Clone, Debug, Default, PartialEq, Reflect, FromTemplate)]
-#[reflect(Component, Clone, Debug, Default, PartialEq)]
-#[require(Transform, Visibility)]
-pub struct PathFileRoot(pub Handle<PathFile>);
-
-/// Marks the children that a reload replaces, since a game may add its own.
-#[derive(Component, Clone)]
-pub(crate) struct SpawnedFromFile;
-
-/// On a root whose children were just saved as this text. Loading that back need not replace them.
-#[derive(Component)]
-pub(crate) struct SavedAs(pub String);
-
-/// On a root whose children are those of this asset as it now is.
-#[derive(Component)]
-struct Showing(AssetId<PathFile>);
-
-fn spawn_files(
-    roots: Query<(Entity, &PathFileRoot, Option<&Showing>, Option<&Children>)>,
-    drapes: Query<&DrapeOn>,
-    saved: Query<&SavedAs>,
-    from_file: Query<(), With<SpawnedFromFile>>,
-    files: Res<Assets<PathFile>>,
-    mut events: MessageReader<AssetEvent<PathFile>>,
-    mut commands: Commands,
-) {
-    let reloaded: HashSet<AssetId<PathFile>> = events
-        .read()
-        .filter_map(|event| if let AssetEvent::Modified { id } = event { Some(*id) } else { None })
-        .collect();
-    for (root, PathFileRoot(handle), showing, children) in &roots {
-        let is_current = showing.is_some_and(|showing| showing.0 == handle.id())
-            && !reloaded.contains(&handle.id());
-        let Some(file) = files.get(handle).filter(|_| !is_current) else { continue };
-        if let Ok(SavedAs(saved)) = saved.get(root) {
-            if file.to_text().is_ok_and(|text| text == *saved) {
-                continue;
-            }
-            commands.entity(root).remove::<SavedAs>();
-        }
-        // Bevy looks for a child from the end of the list, so the other way would be quadratic.
-        for &child in
-            children.into_iter().flatten().rev().filter(|&&child| from_file.contains(child))
-        {
-            commands.entity(child).despawn();
-        }
-        for entry in &file.paths {
-            let mut path = commands.spawn((entry.path(), SpawnedFromFile, ChildOf(root)));
-            entry.insert_looks(&mut path);
-            if let Ok(&drape) = drapes.get(root) {
-                path.insert(drape);
-            }
-        }
-        commands.entity(root).insert(Showing(handle.id()));
     }
 }

@@ -105,7 +105,7 @@ mod source;
 
 use bevy::{asset::AssetEventSystems, camera::visibility::VisibilitySystems, prelude::*};
 
-pub use file::{PathFile, PathFileError, PathFileRoot};
+pub use file::{PathFile, PathFileError, root::PathFileRoot};
 pub use ground::{DrapeOn, DrapedPaths, heightmap::PathHeightmap};
 pub use looks::{
     across::{PathFeather, PathMinPixels, PathOutline},

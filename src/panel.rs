@@ -17,8 +17,8 @@ use bevy_egui::{
 };
 
 use crate::{
-    DrapeOn, WidePath, WidePathMaterial, WidePathStats, WidePathSystems, file::SpawnedFromFile,
-    path::SpawnOrder,
+    DrapeOn, WidePath, WidePathMaterial, WidePathStats, WidePathSystems,
+    file::root::SpawnedFromFile, path::SpawnOrder,
 };
 use controls::Selection;
 use history::History;
@@ -145,7 +145,11 @@ impl Editor {
         let pressed = |more, key| {
             context.input_mut(|input| input.consume_key(Modifiers::COMMAND | more, key))
         };
-        if pressed(Modifiers::NONE, Key::S) {
+        // A second save may replace someone's work, which a held key must not do.
+        let is_repeat =
+            |event: &egui::Event| matches!(event, egui::Event::Key { repeat: true, .. });
+        let is_held = context.input(|input| input.events.iter().any(is_repeat));
+        if pressed(Modifiers::NONE, Key::S) && !is_held {
             self.saver.save(world, paths, selected);
         }
         // A text field has an undo of its own.

@@ -10,11 +10,7 @@ use bevy::{
     prelude::*,
 };
 
-use crate::{
-    PathMeasure, WidePath,
-    geometry::box_tree::Bounds,
-    source::{Source, SourceChanged},
-};
+use crate::{PathMeasure, geometry::box_tree::Bounds, prelude::*, source::Source};
 use beam::{Beam, Sphere};
 use cast::PathCaster;
 
@@ -51,7 +47,14 @@ fn has_pointer(rays: Option<Res<RayMap>>) -> bool {
     rays.is_some_and(|rays| !rays.map.is_empty())
 }
 
-type ExtentChanged = Or<(SourceChanged, Changed<GlobalTransform>)>;
+type ExtentChanged = Or<(
+    Changed<WidePath>,
+    Changed<GlobalTransform>,
+    Changed<PathWidths>,
+    Changed<PathOutline>,
+    Changed<PathMinPixels>,
+    Changed<DrapeOn>,
+)>;
 
 fn fit_spheres(mut paths: Query<(&mut Sphere, Source), ExtentChanged>) {
     for (mut sphere, source) in &mut paths {

@@ -122,6 +122,27 @@ impl SourceItem<'_, '_> {
         self.widths.as_ref().map_or(1.0, |widths| widths.iter().copied().fold(0.0, f32::max))
     }
 
+    /// The alphas of all its parts, given those of its two lists of colours.
+    pub fn alphas(&self, points: Option<AlphaRange>, waypoints: Option<AlphaRange>) -> AlphaRange {
+        let (alpha, (least, most)) = (alpha_of(&self.path.color), points.unwrap_or((1.0, 1.0)));
+        let further_colors = [
+            self.outline.filter(|outline| outline.width > 0.0).map(|outline| &outline.color),
+            self.chevrons.filter(|chevrons| chevrons.spacing > 0.0).map(|chevrons| &chevrons.color),
+            self.color_change.map(|change| &change.color),
+        ];
+        let further = alpha_range(further_colors.into_iter().flatten());
+        further.into_iter().chain(waypoints).fold((alpha * least, alpha * most), span)
+    }
+
+    /// The part of a path of `length` that its trim shows, if any.
+    pub fn shown(&self, length: f32) -> Result<Option<PathTrim>, Fault> {
+        let trim = self.trim.copied().unwrap_or_default();
+        if trim.from.is_nan() || trim.to.is_nan() {
+            return Err(Fault::NotFinite("its trim"));
+        }
+        Ok(trim.fitted(length, self.path.line().closed).filter(|_| self.path.width > 0.0))
+    }
+
     /// Whether it has a look with a value for each point.
     pub fn has_lists(&self) -> bool {
         self.widths.is_some() || self.colors.is_some() || self.waypoints.is_some()
@@ -157,7 +178,7 @@ impl SourceItem<'_, '_> {
         check_color("its colour", &self.path.color)
     }
 
-    /// Checks the looks that have a value for each point. It reads them all.
+    /// Checks the looks that have a value for each point. It reads all but colours.
     pub fn check_lists(&self) -> Result<(), Fault> {
         let points = self.path.points().len();
         let check_length = |list, entries| {
@@ -167,20 +188,16 @@ impl SourceItem<'_, '_> {
                 Err(Fault::WrongLength { list, entries, points })
             }
         };
-        let check_colors = |list, colors: &[Color]| {
-            check_length(list, colors.len())?;
-            check_finite(list, colors.iter().flat_map(channels))
-        };
         if let Some(widths) = &self.widths {
             check_length("PathWidths", widths.len())?;
             check_sizes("one of its PathWidths", widths.iter().copied())?;
         }
         if let Some(colors) = &self.colors {
-            check_colors("PathColors", colors)?;
+            check_length("PathColors", colors.len())?;
         }
         if let Some(waypoints) = &self.waypoints {
             if !waypoints.colors.is_empty() {
-                check_colors("PathWaypoints::colors", &waypoints.colors)?;
+                check_length("PathWaypoints::colors", waypoints.colors.len())?;
             }
             if !waypoints.phases.is_empty() {
                 check_length("PathWaypoints::phases", waypoints.phases.len())?;
@@ -189,6 +206,21 @@ impl SourceItem<'_, '_> {
         }
         Ok(())
     }
+}
+
+/// The least alpha and the greatest.
+pub(crate) type AlphaRange = (f32, f32);
+
+pub(crate) fn alpha_range<'a>(colors: impl IntoIterator<Item = &'a Color>) -> Option<AlphaRange> {
+    colors.into_iter().map(alpha_of).map(|alpha| (alpha, alpha)).reduce(span)
+}
+
+fn alpha_of(color: &Color) -> f32 {
+    color.alpha().clamp(0.0, 1.0)
+}
+
+fn span(a: AlphaRange, b: AlphaRange) -> AlphaRange {
+    (a.0.min(b.0), a.1.max(b.1))
 }
 
 #[inline]

@@ -2,12 +2,14 @@
 
 use bevy::prelude::*;
 
-use super::{MAX_FILE_BYTES, MAX_PATHS, PathFile, PathFileError, SpawnedFromFile, entry::Entry};
+use super::{
+    MAX_FILE_BYTES, MAX_PATHS, PathFile, PathFileError, entry::Entry, root::SpawnedFromFile,
+};
 
 impl PathFile {
     /// The paths on `entities`, with their looks, names and transforms. It skips entities with no
     /// [`WidePath`](crate::WidePath). A path that came from a file keeps its place within its
-    /// [`PathFileRoot`](super::PathFileRoot), and any other its place in the world.
+    /// [`PathFileRoot`](crate::PathFileRoot), and any other its place in the world.
     ///
     /// A file cannot hold a [`PathMaterial`](crate::PathMaterial) or a [`DrapeOn`](crate::DrapeOn),
     /// and a motion is saved at its start.

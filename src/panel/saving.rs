@@ -7,7 +7,7 @@ use bevy_egui::egui;
 
 use crate::{
     PathFile, PathFileRoot, WidePath,
-    file::{SavedAs, SpawnedFromFile},
+    file::root::{SavedAs, SpawnedFromFile},
 };
 
 const NEW_FILE: &str = "saved.paths.json";

@@ -9,7 +9,13 @@ use super::{
     beam::Beam,
     stroke::{SAME_DEPTH, Stroke, reach},
 };
-use crate::{PathMeasure, geometry::ruler::Place, ground::Ground, prelude::*, source::Source};
+use crate::{
+    PathMeasure,
+    geometry::ruler::Place,
+    ground::Ground,
+    prelude::*,
+    source::{Source, alpha_range},
+};
 
 pub(crate) struct Hit {
     pub entity: Entity,
@@ -66,12 +72,11 @@ impl PathCaster<'_, '_> {
         if !(source.is_visible() && layers.intersects(camera_layers) && path.has_shape()) {
             return None;
         }
-        let [.., alpha] = source.check_lists().and(source.check_stroke()).ok()?;
+        source.check_lists().and(source.check_stroke()).ok()?;
         let ground = source.drape.and_then(|drape| self.grounds.get(drape.0).ok());
         let measure = PathMeasure::new(path, source.transform.affine(), ground);
-        let trim = source.trim.copied().unwrap_or_default();
         let stroke = Stroke {
-            shown: trim.fitted(path.length(), path.line().closed)?,
+            shown: source.shown(path.length()).ok()??,
             widths: source.widths.as_deref().map_or(&[], |widths| widths),
             outline: source.outline_width(),
             min_pixels: source.least_pixels(),
@@ -94,6 +99,10 @@ impl PathCaster<'_, '_> {
         ];
         let (depth, place) = found.into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0))?;
         let position = beam.ray.get_point(depth);
+        let (_, alpha) = source.alphas(
+            source.colors.as_ref().and_then(|colors| alpha_range(colors.iter())),
+            source.waypoints.as_ref().and_then(|waypoints| alpha_range(&waypoints.colors)),
+        );
         let strength = source.order.strength(path.layer, alpha);
         Some(Hit { entity, depth, position, spot: measure.spot_beside(place, position)?, strength })
     }

@@ -61,6 +61,7 @@ impl Plan {
             self.made_for.as_ref().filter(|(_, old)| *old == outlook && !self.survey.is_settling);
         let generation = made_for.map(|&(generation, _)| generation);
         if generation == Some(store.generation) {
+            self.runs.items.free_lists();
             return false;
         }
         let edits = generation.and_then(|generation| store.edits_since(generation));

@@ -3,6 +3,7 @@
 mod build;
 pub(super) mod changes;
 pub(super) mod drape;
+mod lists;
 pub(super) mod looks;
 mod marks;
 pub(super) mod paint;

@@ -137,7 +137,7 @@ fn taa_with_a_moving_camera_leaves_no_smear() {
             let ray = canvas.ray(pixel.as_vec2() + 0.5);
             let is_covered = canvas.app.world().get::<Transform>(thing).is_some()
                 && in_box(ground_point(ray, 4.0).unwrap(), [-1.0, -2.0], [1.0, 6.0]);
-            let blue = picture.get_color_at(pixel.x, pixel.y).unwrap().to_linear().blue;
+            let blue = colour_in(&picture, pixel).blue;
             (blue - if is_covered { 0.5 } else { 0.0 }).abs()
         });
         let error: f32 = errors.sum();
@@ -150,8 +150,7 @@ fn taa_with_a_moving_camera_leaves_no_smear() {
     let mut judged = 0;
     for pixel in grid(UVec2::splat(3)..SIZE - 3) {
         let expected = |pixel: UVec2| colour_of(&hills, canvas.ray(pixel.as_vec2() + 0.5));
-        let (want, got) =
-            (expected(pixel), picture.get_color_at(pixel.x, pixel.y).unwrap().to_linear());
+        let (want, got) = (expected(pixel), colour_in(&picture, pixel));
         let is_right = want.to_vec3().distance(got.to_vec3()) < 0.04;
         assert!(
             is_right || grid(pixel - 2..pixel + 3).any(|near| expected(near) != want),

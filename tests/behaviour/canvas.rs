@@ -12,7 +12,7 @@ use bevy::{
 };
 use bevy_wide_path::{WidePathStats, prelude::*};
 
-use crate::offscreen;
+use crate::{offscreen, shapes::ZIGZAG};
 
 pub type Edit = fn(&mut EntityWorldMut);
 
@@ -31,6 +31,14 @@ pub fn unlit(color: LinearRgba) -> StandardMaterial {
 
 pub fn one_coat_if(is_inside: bool) -> LinearRgba {
     if is_inside { ONE_COAT } else { NOTHING }
+}
+
+pub fn zigzag() -> WidePath {
+    WidePath::new(ZIGZAG).with_width(1.5).with_color(HALF_RED)
+}
+
+pub fn colour_in(picture: &Image, pixel: UVec2) -> LinearRgba {
+    picture.get_color_at(pixel.x, pixel.y).unwrap().to_linear()
 }
 
 pub struct Canvas {
@@ -124,6 +132,13 @@ impl Canvas {
         OrthographicProjection { scaling_mode, ..OrthographicProjection::default_3d() }.into()
     }
 
+    pub fn from_above() -> impl Bundle {
+        (
+            Self::orthographic(),
+            Transform::from_xyz(0.0, 30.0, 0.0).looking_at(Vec3::ZERO, Vec3::NEG_Z),
+        )
+    }
+
     pub fn pass_time(&mut self, seconds: f64) {
         pass_time(&mut self.app, seconds);
     }
@@ -180,8 +195,7 @@ impl Canvas {
             if self.is_split && !lens.logical_viewport_rect().unwrap().contains(centre) {
                 continue;
             }
-            let (want, got) =
-                (expected(centre, 0.0), picture.get_color_at(x, y).unwrap().to_linear().to_vec3());
+            let (want, got) = (expected(centre, 0.0), colour_in(&picture, uvec2(x, y)).to_vec3());
             let is_right = !differ(want, got, 0.02);
             let mut around = (0..25)
                 .map(|step| centre + vec2((step % 5 - 2) as f32, (step / 5 - 2) as f32) * 0.55);

@@ -49,7 +49,7 @@ fn each_fault_warns_once_and_the_path_returns_when_mended() {
     let sound = || WidePath::new(LINE).with_color(HALF_RED);
     canvas.spawn(WidePath::new(CORNER).with_color(HALF_RED));
     let path = canvas.spawn(sound());
-    let faults: [(Edit, &str); 9] = [
+    let faults: [(Edit, &str); 10] = [
         (|path| path.get_mut::<WidePath>().unwrap().push(Vec2::NAN), "one of its points is NaN"),
         (
             |path| path.get_mut::<WidePath>().unwrap().set_point(0, Vec3::Y * f32::MAX * 2.0),
@@ -63,6 +63,10 @@ fn each_fault_warns_once_and_the_path_returns_when_mended() {
         (
             |path| _ = path.insert(PathColors(vec![Color::WHITE; 3])),
             "PathColors has 3 entries for 2 points",
+        ),
+        (
+            |path| _ = path.insert(PathColors(vec![LinearRgba::NAN.into(); 2])),
+            "one of its PathColors is NaN",
         ),
         (
             |path| path.get_mut::<WidePath>().unwrap().set_points(vec![Vec2::ZERO; 5_000_000]),

@@ -74,6 +74,19 @@ fn a_fade_and_a_colour_blend_cross_a_joint_with_no_blob() {
 }
 
 #[test]
+fn colours_follow_edits_of_their_list_and_stay_through_edits_of_the_points() {
+    let mut canvas = Canvas::new();
+    let path = canvas.spawn(WidePath::new(LINE));
+    for (color, coat) in [(HALF_RED, ONE_COAT), (HALF_BLUE, BLUE_COAT)] {
+        canvas.entity(path).insert(PathColors(vec![color.into(); 2]));
+        for line in [&LINE[..], &CORNER[..2]] {
+            canvas.path(path).set_points(line);
+            canvas.expect(|at| if distance_to(line, at) < 0.5 { coat } else { NOTHING });
+        }
+    }
+}
+
+#[test]
 fn a_colour_changes_at_its_distance() {
     let mut canvas = Canvas::new();
     canvas.spawn((red(&CORNER, 2.0), PathColorChange { at: 11.0, color: HALF_BLUE.into() }));
@@ -219,10 +232,7 @@ fn a_feather_fades_inward_from_the_edge() {
 #[test]
 fn a_least_width_holds_in_pixels() {
     let mut canvas = Canvas::new();
-    canvas.set_camera((
-        Canvas::orthographic(),
-        Transform::from_xyz(0.0, 10.0, 0.0).looking_at(Vec3::ZERO, Vec3::NEG_Z),
-    ));
+    canvas.set_camera(Canvas::from_above());
     canvas.spawn((red(&ZIGZAG, 0.001), PathMinPixels(10.0)));
     canvas.expect(|at| one_coat_if(distance_to(&ZIGZAG, at) < 5.0 * 14.0 / SIZE.y as f32));
 }
@@ -230,10 +240,7 @@ fn a_least_width_holds_in_pixels() {
 #[test]
 fn marks_grow_with_a_least_width() {
     let mut canvas = Canvas::new();
-    canvas.set_camera((
-        Canvas::orthographic(),
-        Transform::from_xyz(0.0, 10.0, 0.0).looking_at(Vec3::ZERO, Vec3::NEG_Z),
-    ));
+    canvas.set_camera(Canvas::from_above());
     let marks = PathMarks { start: Some(PathMark::RING), end: Some(PathMark::ARROW) };
     canvas.spawn((red(&LINE, 0.001), PathMinPixels(SIZE.y as f32 / 14.0), marks));
     canvas.expect(|at| {
@@ -254,7 +261,7 @@ fn a_colour_above_one_glows_under_bloom() {
     let path = canvas.spawn(WidePath::new(LINE));
     let [dim, bright] = [1.0, 20.0].map(|red| {
         canvas.path(path).color = LinearRgba::rgb(red, 0.0, 0.0).into();
-        canvas.picture().get_color_at(SIZE.x / 2, SIZE.y / 2 - 15).unwrap().to_linear().red
+        colour_in(&canvas.picture(), SIZE / 2 - UVec2::Y * 15).red
     });
     assert!(dim > 0.0 && bright > 10.0 * dim, "beside the path: {dim}, then {bright}");
 }
@@ -288,10 +295,11 @@ fn an_arrowhead_shrinks_to_fit_a_short_path() {
 #[test]
 fn an_arrowhead_follows_a_trim_frame_by_frame_and_shrinks_and_grows_with_it() {
     let mut canvas = Canvas::new();
-    let level = PathHeightmap::from_fn(Rect::new(-9.0, -9.0, 9.0, 9.0), uvec2(7, 7), |_| 0.0);
+    let level = PathHeightmap::from_fn(Rect::new(-9.0, -9.0, 9.0, 9.0), uvec2(7, 7), |_| 1.0);
     let terrain = canvas.spawn(level);
     let path = canvas.spawn((red(&LINE, 2.0), PathMarks::end(PathMark::ARROW)));
-    // The same arrow, from the other end.
+    // The same arrow, from the other end. From 0.6 to 2.7, rounding leaves a hair of its shaft.
+    let tenths = |distance: f32| (distance * 10.0).round() / 10.0;
     let turned =
         (red(&[LINE[1], LINE[0]], 2.0), PathMarks { start: Some(PathMark::ARROW), end: None });
     for (is_turned, is_draped) in [(false, false), (true, false), (true, true)] {
@@ -299,29 +307,21 @@ fn an_arrowhead_follows_a_trim_frame_by_frame_and_shrinks_and_grows_with_it() {
         is_draped.then(|| _ = canvas.entity(path).insert(DrapeOn(terrain)));
         offscreen::settle(&mut canvas.app).unwrap();
         // A whole head is 5 long.
-        let trims = [
-            (0, 16),
-            (2, 16),
-            (4, 16),
-            (13, 16),
-            (12, 16),
-            (6, 16),
-            (6, 13),
-            (6, 6),
-            (6, 9),
-            (0, 16),
-        ];
-        for (from, to) in trims.map(|(from, to)| (from as f32, to as f32)) {
+        let froms = [0.0, 2.0, 4.0, 13.0, 12.0, 6.0, 6.0, 6.0, 6.0, 13.3, 0.0];
+        let tos = [16.0, 16.0, 16.0, 16.0, 16.0, 16.0, 13.0, 6.0, 9.0, 15.4, 16.0];
+        for (from, to) in froms.into_iter().zip(tos) {
             let trim = if is_turned {
-                PathTrim::new(16.0 - to, 16.0 - from)
+                PathTrim::new(tenths(16.0 - to), tenths(16.0 - from))
             } else {
                 PathTrim::new(from, to)
             };
             canvas.entity(path).insert(trim);
+            (from == 13.3).then(|| canvas.path(path).set_changed());
             let (size, tip) = ((to - from).min(5.0), vec2(to - 8.0, 0.0));
             let head = [tip - vec2(size, size / 2.0), tip - vec2(size, -size / 2.0), tip];
             let shaft = stretch(&LINE, from, to - size);
-            canvas.expect(|at| {
+            canvas.expect_rays(|ray| {
+                let at = ground_point(ray, f32::from(is_draped)).unwrap();
                 one_coat_if(
                     in_triangle(head, at) || to - from > size && distance_to(&shaft, at) < 1.0,
                 )
@@ -376,6 +376,17 @@ fn waypoints_breathe_each_with_its_colour_and_phase() {
                 || distance_to(&CORNER, at) < 0.5,
         ),
     });
+}
+
+#[test]
+fn waypoints_go_with_the_trim_down_to_nothing() {
+    let mut canvas = Canvas::new();
+    let path = canvas.spawn((red(&CORNER, 1.0), PathWaypoints { swell: 0.0, ..default() }));
+    canvas.entity(path).insert(PathTrim::new(5.0, 11.0));
+    let shown = stretch(&CORNER, 5.0, 11.0);
+    canvas.expect(|at| one_coat_if(at.distance(CORNER[1]) < 1.0 || distance_to(&shown, at) < 0.5));
+    canvas.entity(path).insert(PathTrim::new(0.0, 0.0));
+    canvas.expect(|_| NOTHING);
 }
 
 #[derive(Asset, AsBindGroup, Clone, Reflect)]

@@ -6,6 +6,7 @@ mod canvas;
 mod endurance;
 mod faults;
 mod files;
+mod following;
 mod hills;
 mod light;
 mod looks;

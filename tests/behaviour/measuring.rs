@@ -6,7 +6,7 @@ use bevy::{ecs::system::RunSystemOnce, prelude::*};
 use bevy_wide_path::prelude::*;
 use proptest::{collection::vec, prelude::*};
 
-use crate::{canvas::*, hills::Hills, offscreen, seeded, shapes::*};
+use crate::{seeded, shapes::*};
 
 fn point() -> impl Strategy<Value = Vec3> {
     // Whole numbers make repeated points and exact reversals.
@@ -152,77 +152,4 @@ fn shapes_and_curves_keep_to_their_formulas() {
             .points()
             .is_empty()
     );
-}
-
-#[test]
-fn a_follower_erases_either_way_and_on_a_loop_and_a_new_speed_is_no_new_arrival() {
-    let mut app = server(AssetPlugin::default());
-    app.add_observer(|arrival: On<PathArrival>, mut commands: Commands| {
-        _ = commands.spawn(ChildOf(arrival.entity))
-    });
-    for (closed, speed, seconds, trim, arrivals) in [
-        (true, 2.0, 1.0, (6.0, 32.0), 0),
-        (false, -2.0, 1.0, (0.0, 2.0), 0),
-        (false, -2.0, 9.0, (0.0, 0.0), 1),
-    ] {
-        let path = app.world_mut().spawn(WidePath::new(SQUARE).with_closed(closed)).id();
-        let unit = app
-            .world_mut()
-            .spawn(FollowPath::new(path, speed).with_distance(4.0).with_erasing(true))
-            .id();
-        pass_time(&mut app, seconds);
-        app.world_mut().get_mut::<FollowPath>(unit).unwrap().speed *= 2.0;
-        app.update();
-        assert_eq!(app.world().get(path), Some(&PathTrim::new(trim.0, trim.1)));
-        assert_eq!(
-            app.world().get::<Children>(unit).map_or(0, |arrivals| arrivals.len()),
-            arrivals
-        );
-    }
-}
-
-#[test]
-fn a_follower_rides_a_draped_path_erases_it_and_arrives_once() {
-    #[derive(Resource, Default)]
-    struct Arrivals(u32);
-
-    let (mut canvas, hills) = (Canvas::new(), Hills::rolling(30));
-    canvas
-        .app
-        .init_resource::<Arrivals>()
-        .add_observer(|_: On<PathArrival>, mut arrivals: ResMut<Arrivals>| arrivals.0 += 1);
-    let terrain = canvas.spawn_mesh(hills.mesh(), unlit(NOTHING), Transform::IDENTITY);
-    let shift = vec3(1.0, 0.0, -1.0);
-    let path = WidePath::new(CORNER).with_color(HALF_RED);
-    let path = canvas.spawn((
-        path,
-        PathMarks::end(PathMark::DOT),
-        DrapeOn(terrain),
-        Transform::from_translation(shift),
-    ));
-    let squad =
-        canvas.spawn(Transform::from_xyz(3.0, 2.0, 1.0).with_rotation(Quat::from_rotation_y(1.0)));
-    let unit = canvas.spawn((FollowPath::new(path, 2.0).with_erasing(true), ChildOf(squad)));
-    offscreen::settle(&mut canvas.app).unwrap();
-
-    for (seconds, distance, heading) in [(1.1, 2.2, Vec2::X), (4.0, 10.2, Vec2::Y)] {
-        canvas.pass_time(seconds);
-        let rest: Vec<Vec2> =
-            stretch(&CORNER, distance, 16.0).iter().map(|point| point + shift.xz()).collect();
-        let (height, slope) = hills.surface_at(rest[0]).unwrap();
-        let placing = *canvas.entity(unit).get::<GlobalTransform>().unwrap();
-        assert!(placing.translation().distance(vec3(rest[0].x, height, rest[0].y)) < 1e-3);
-        assert!(
-            placing.forward().distance(vec3(heading.x, slope.dot(heading), heading.y).normalize())
-                < 1e-3
-        );
-        let is_painted = |at: Vec3| {
-            distance_to(&rest, at.xz()) < 0.5 || at.xz().distance(rest[rest.len() - 1]) < 1.0
-        };
-        canvas.expect_rays(|ray| one_coat_if(hills.cast(ray).is_some_and(is_painted)));
-    }
-    canvas.pass_time(9.0);
-    canvas.pass_time(1.0);
-    assert_eq!(canvas.app.world().resource::<Arrivals>().0, 1);
-    canvas.expect(|_| NOTHING);
 }

@@ -257,18 +257,27 @@ fn a_drawn_path_is_saved_and_no_other_work_is_lost() {
     press(&mut canvas, "File");
     press(&mut canvas, "saved.paths.json");
     feed(&mut canvas, [egui::Event::Text(file.display().to_string())]);
-    let mut save = || {
-        press(&mut canvas, "Save");
-        texts(&mut canvas).into_iter().map(|(text, _)| text).collect::<String>()
+    let save = |canvas: &mut Canvas| {
+        press(canvas, "Save");
+        texts(canvas).into_iter().map(|(text, _)| text).collect::<String>()
     };
 
     std::fs::create_dir(&file).unwrap();
-    assert!(save().contains("is not saved"));
+    assert!(save(&mut canvas).contains("is not saved"));
     std::fs::remove_dir(&file).unwrap();
     std::fs::write(&file, "notes").unwrap();
-    assert!(save().contains("Save again to replace it"));
-    assert_eq!(std::fs::read_to_string(&file).unwrap(), "notes");
-    assert!(save().contains("Saved 1 path"));
+    assert!(save(&mut canvas).contains("Save again to replace it"));
+    std::fs::write(&file, "later notes").unwrap();
+    let held = [false, true, true].map(|repeat| egui::Event::Key {
+        key: egui::Key::S,
+        physical_key: None,
+        pressed: true,
+        repeat,
+        modifiers: egui::Modifiers::COMMAND,
+    });
+    feed(&mut canvas, held);
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), "later notes");
+    assert!(save(&mut canvas).contains("Saved 1 path"));
     let saved: serde_json::Value = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
     let points: Vec<[f32; 2]> =
         serde_json::from_value(saved["paths"][0]["points"].clone()).unwrap();

@@ -107,7 +107,8 @@ fn the_path_on_top_is_hit_unless_something_rules_it_out() {
         [0.0, 1.3, 2.0].map(|z| hovered_at(&mut canvas, 0.0, z)),
         [second, first, ground].map(Some)
     );
-    let rules: [Edit; 6] = [
+    let rules: [Edit; 7] = [
+        |path| _ = path.insert(PathTrim::new(f32::NAN, 99.0)),
         |path| path.get_mut::<WidePath>().unwrap().layer = -1,
         |path| path.get_mut::<WidePath>().unwrap().height = -0.2,
         |path| _ = path.insert(Visibility::Hidden),
@@ -123,6 +124,9 @@ fn the_path_on_top_is_hit_unless_something_rules_it_out() {
         assert_eq!(hovered_at(&mut canvas, 0.0, 0.0), Some(first));
         canvas.entity(top).despawn();
     }
+    // A path is as strong as its most opaque part.
+    let outlined = canvas.spawn((WidePath::new(LINE).with_color(HALF_RED), PathOutline::default()));
+    assert_eq!(hovered_at(&mut canvas, 0.0, 0.0), Some(outlined));
     let unit = canvas.spawn_mesh(Cuboid::from_length(1.0), unlit(NOTHING), Transform::IDENTITY);
     assert_eq!(hovered_at(&mut canvas, 0.0, 0.0), Some(unit));
 }

@@ -11,10 +11,6 @@ use bevy_wide_path::prelude::*;
 
 use crate::{canvas::*, offscreen, shapes::*};
 
-fn zigzag() -> WidePath {
-    WidePath::new(ZIGZAG).with_width(1.5).with_color(HALF_RED)
-}
-
 fn on_zigzag(at: Vec2, slack: f32) -> LinearRgba {
     one_coat_if(distance_to(&ZIGZAG, at) + slack < 0.75)
 }
@@ -228,7 +224,9 @@ fn a_path_follows_its_transform_and_its_height_frame_by_frame() {
     let mut canvas = Canvas::new();
     let raised = CORNER.map(|point| vec3(point.x, 0.5, point.y));
     let path = canvas.spawn(WidePath::new(raised).with_color(HALF_RED).with_height(0.5));
-    for offset in [vec3(500.0, 0.0, 0.0), vec3(2.0, 1.0, 0.0), vec3(-1.0, -2.0, 1.0)] {
+    let offsets = [vec3(500.0, 0.0, 0.0), vec3(2.0, 1.0, 0.0), vec3(-1.0, -2.0, 1.0)];
+    for (frame, offset) in offsets.repeat(2).into_iter().enumerate() {
+        (frame == 3).then(|| _ = canvas.entity(path).insert(PathTrim::default()));
         canvas.entity(path).insert(Transform::from_translation(offset));
         canvas.expect_rays(|ray| {
             let at = ground_point(ray, 1.0 + offset.y).unwrap() - offset.xz();

@@ -52,10 +52,7 @@ fn joints_on_a_grade_have_no_crack_or_seam() {
         );
 
         // From straight above, the stroke is that of the flat path.
-        canvas.set_camera((
-            Canvas::orthographic(),
-            Transform::from_xyz(0.0, 30.0, 0.0).looking_at(Vec3::ZERO, Vec3::NEG_Z),
-        ));
+        canvas.set_camera(Canvas::from_above());
         let flat = [back.xz() * 9.0, Vec2::ZERO, heading * 9.0];
         let near_the_joint = grid(UVec2::ZERO..SIZE).filter_map(|pixel| {
             Some((pixel, ground_point(canvas.ray(pixel.as_vec2() + 0.5), 0.0)?))
@@ -83,15 +80,8 @@ fn joints_on_a_grade_have_no_crack_or_seam() {
 
 #[track_caller]
 fn expect_one_coat(picture: &Image, pixels: &[UVec2], turn: f32) {
-    let is_wrong = |pixel: &&UVec2| {
-        picture
-            .get_color_at(pixel.x, pixel.y)
-            .unwrap()
-            .to_linear()
-            .to_vec3()
-            .distance(ONE_COAT.to_vec3())
-            > 0.02
-    };
+    let is_wrong =
+        |&&pixel: &&UVec2| colour_in(&picture, pixel).to_vec3().distance(ONE_COAT.to_vec3()) > 0.02;
     let wrong: Vec<_> = pixels.iter().filter(is_wrong).collect();
     assert!(
         pixels.len() > 300 && wrong.is_empty(),

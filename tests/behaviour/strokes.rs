@@ -60,15 +60,13 @@ fn joins_and_caps_are_those_of_svg() {
 fn the_more_opaque_shows_then_the_later_and_higher_layers_blend_over() {
     let mut canvas = Canvas::new();
     let early = canvas.spawn(WidePath::new(ZIGZAG).with_width(2.0).with_color(HALF_RED));
-    canvas
-        .spawn(WidePath::new(CORNER).with_width(2.0).with_color(LinearRgba::BLUE.with_alpha(0.5)));
-    let blue = LinearRgba::rgb(0.0, 0.0, 0.5);
+    canvas.spawn(WidePath::new(CORNER).with_width(2.0).with_color(HALF_BLUE));
     let expect = |canvas: &mut Canvas, red: LinearRgba, both: LinearRgba| {
         canvas.expect(|at| {
             match (distance_to(&ZIGZAG, at) < 1.0, distance_to(&CORNER, at) < 1.0) {
                 (true, true) => both,
                 (true, false) => red,
-                (false, true) => blue,
+                (false, true) => BLUE_COAT,
                 (false, false) => NOTHING,
             }
         });
@@ -79,7 +77,7 @@ fn the_more_opaque_shows_then_the_later_and_higher_layers_blend_over() {
                 .looking_at(Vec3::ZERO, Vec3::Y),
         );
         canvas.path(early).set_points(ZIGZAG);
-        expect(&mut canvas, ONE_COAT, blue);
+        expect(&mut canvas, ONE_COAT, BLUE_COAT);
     }
     canvas.path(early).layer = 1;
     expect(&mut canvas, ONE_COAT, LinearRgba::rgb(0.5, 0.0, 0.25));
@@ -126,17 +124,12 @@ fn an_opaque_road_shows_through_a_translucent_bridge_of_a_lower_layer() {
 #[test]
 fn a_path_thinner_than_a_pixel_leaves_even_ink() {
     let mut canvas = Canvas::new();
-    canvas.set_camera((
-        Canvas::orthographic(),
-        Transform::from_xyz(0.0, 10.0, 0.0).looking_at(Vec3::ZERO, Vec3::NEG_Z),
-        Msaa::Off,
-    ));
+    canvas.set_camera((Canvas::from_above(), Msaa::Off));
     let wobble = (-15..=15).map(|x| vec2(x as f32, (x & 1) as f32 * 0.2));
     canvas.spawn(WidePath::new(wobble).with_width(0.4 * 14.0 / SIZE.y as f32));
     let picture = canvas.picture();
     for x in 0..SIZE.x {
-        let ink: f32 =
-            (0..SIZE.y).map(|y| picture.get_color_at(x, y).unwrap().to_linear().red).sum();
+        let ink: f32 = (0..SIZE.y).map(|y| colour_in(&picture, uvec2(x, y)).red).sum();
         assert!((ink - 0.4).abs() < 0.06, "column {x} holds {ink}");
     }
 }
@@ -144,10 +137,7 @@ fn a_path_thinner_than_a_pixel_leaves_even_ink() {
 #[test]
 fn points_that_differ_only_in_height_make_no_spike() {
     let mut canvas = Canvas::new();
-    canvas.set_camera((
-        Canvas::orthographic(),
-        Transform::from_xyz(0.0, 10.0, 0.0).looking_at(Vec3::ZERO, Vec3::NEG_Z),
-    ));
+    canvas.set_camera(Canvas::from_above());
     let points =
         [vec3(-6.0, 0.0, -3.0), vec3(2.0, 0.0, -3.0), vec3(2.0, 2.0, -3.0), vec3(2.0, 2.0, 5.0)];
     canvas.spawn(WidePath::new(points).with_width(2.0).with_color(ONE_COAT));

@@ -12,10 +12,6 @@ use bevy_wide_path::prelude::*;
 
 use crate::{canvas::*, faults::take_warnings, hills::*, offscreen, shapes::*};
 
-fn route() -> WidePath {
-    WidePath::new(ZIGZAG).with_width(1.5).with_color(HALF_RED)
-}
-
 /// On a slope that faces away, a pixel is up to twice as long as the `slack` allows for.
 fn on_route(at: Option<Vec3>, slack: f32) -> LinearRgba {
     one_coat_if(at.is_some_and(|at| distance_to(&ZIGZAG, at.xz()) + 2.0 * slack < 0.75))
@@ -63,9 +59,7 @@ fn hold_against_ray_casts(hills: &Hills, line: &[Vec2], width: f32, eyes: [Vec3;
                     })
                 });
                 let errors = judged.map(|pixel| {
-                    (picture.get_color_at(pixel.x, pixel.y).unwrap().to_linear().to_vec3() - colour)
-                        .abs()
-                        .max_element()
+                    (colour_in(&picture, pixel).to_vec3() - colour).abs().max_element()
                 });
                 let (right, all) = errors.fold((0, 0), |(right, all), error| {
                     (right + usize::from(error < 0.01), all + 1)
@@ -108,8 +102,7 @@ fn it_hugs_yosemite() {
         usage,
     )
     .unwrap();
-    let height =
-        |at: UVec2, _| 1206.0 + 1821.0 * image.get_color_at(at.x, at.y).unwrap().to_linear().red;
+    let height = |at: UVec2, _| 1206.0 + 1821.0 * colour_in(&image, at).red;
     let hills = Hills::new(UVec2::splat(511), vec2(24.48, 30.83) * 511.0, height);
     let eyes =
         [vec3(0.0, 9000.0, 0.0), vec3(1000.0, 4500.0, 6000.0), vec3(-5000.0, 2200.0, 2500.0)];
@@ -145,7 +138,7 @@ fn looks_layers_and_marks_hold_on_hills_and_the_width_stays_live() {
 fn it_floats_by_its_height_and_paints_no_unit() {
     let (mut canvas, hills) = (Canvas::new(), Hills::rolling(40));
     let terrain = spawn_hills(&mut canvas, &hills);
-    let path = canvas.spawn((route().with_height(0.7), DrapeOn(terrain)));
+    let path = canvas.spawn((zigzag().with_height(0.7), DrapeOn(terrain)));
     offscreen::settle(&mut canvas.app).unwrap();
     canvas.check(|ray, slack| {
         on_route(hills.cast(Ray3d::new(ray.origin - Vec3::Y * 0.7, ray.direction)), slack)
@@ -172,7 +165,7 @@ fn it_floats_by_its_height_and_paints_no_unit() {
 fn it_follows_chunks_that_come_late_move_change_and_go() {
     let (mut canvas, hills) = (Canvas::new(), Hills::rolling(30));
     let terrain = canvas.spawn((Transform::default(), Visibility::default()));
-    canvas.spawn((route(), DrapeOn(terrain)));
+    canvas.spawn((zigzag(), DrapeOn(terrain)));
     offscreen::settle(&mut canvas.app).unwrap();
     canvas.expect_crossing(|at, slack| one_coat_if(distance_to(&ZIGZAG, at) + slack < 0.75));
 
@@ -268,7 +261,7 @@ fn a_heightmap_stands_in_for_a_mesh() {
     let height =
         |at: Vec2| hills.surface_at(at.clamp(hills.area().min, hills.area().max)).unwrap().0;
     let heightmap = canvas.spawn(PathHeightmap::from_fn(hills.area(), hills.cells + 1, height));
-    let path = canvas.spawn((route(), DrapeOn(heightmap)));
+    let path = canvas.spawn((zigzag(), DrapeOn(heightmap)));
     offscreen::settle(&mut canvas.app).unwrap();
     canvas.check(|ray, slack| on_route(hills.cast(ray), slack));
 
@@ -325,7 +318,7 @@ fn it_lies_on_a_gltf_that_loads_later() {
     files.insert_asset("hills.gltf".into(), "hills.gltf".as_ref(), gltf.to_string().into_bytes());
     let scene = canvas.app.world().load_asset("embedded://hills.gltf#Scene0");
     let terrain = canvas.spawn(WorldAssetRoot(scene));
-    canvas.spawn((route(), DrapeOn(terrain)));
+    canvas.spawn((zigzag(), DrapeOn(terrain)));
     for _ in (0..2000).take_while(|_| {
         canvas.step();
         !canvas.entity(terrain).contains::<Children>()
@@ -338,7 +331,7 @@ fn it_lies_on_a_gltf_that_loads_later() {
 fn the_hidden_part_shows_dimmed_and_once() {
     let (mut canvas, hills) = (Canvas::new(), Hills::rolling(40));
     let terrain = spawn_hills(&mut canvas, &hills);
-    canvas.spawn((route(), DrapeOn(terrain), PathSeeThrough(0.5)));
+    canvas.spawn((zigzag(), DrapeOn(terrain), PathSeeThrough(0.5)));
     canvas.spawn_mesh(
         Plane3d::new(Vec3::Y, vec2(20.0, 20.0)),
         unlit(NOTHING),
@@ -357,9 +350,20 @@ fn the_hidden_part_shows_dimmed_and_once() {
         is_under_the_roof(canvas.ray(pixel.as_vec2() + 0.5))
             && on_path(canvas.ray(pixel.as_vec2() + 0.5))
     });
-    let reds: Vec<f32> = hidden
-        .map(|pixel| picture.get_color_at(pixel.x, pixel.y).unwrap().to_linear().red)
-        .collect();
+    let reds: Vec<f32> = hidden.map(|pixel| colour_in(&picture, pixel).red).collect();
     let mean = reds.iter().sum::<f32>() / reds.len() as f32;
     assert!((mean - 0.25).abs() < 0.02, "{mean}");
+}
+
+#[test]
+fn a_mark_that_is_added_later_is_not_culled_with_its_path() {
+    let mut canvas = Canvas::new();
+    let level = PathHeightmap::from_fn(Rect::new(-99.0, -99.0, 99.0, 99.0), uvec2(3, 3), |_| 0.0);
+    let (terrain, end) = (canvas.spawn(level), vec2(60.0, 0.0));
+    let path =
+        canvas.spawn((WidePath::new([end + 1.0, end]).with_color(HALF_RED), DrapeOn(terrain)));
+    assert_eq!(canvas.step().quads, 0);
+    canvas.entity(path).insert(PathMarks::end(PathMark::Dot { radius: 60.0 }));
+    offscreen::settle(&mut canvas.app).unwrap();
+    canvas.expect(|at| one_coat_if(at.distance(end) < 60.0));
 }

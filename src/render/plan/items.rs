@@ -157,6 +157,10 @@ impl Items {
         ((self.quad_count - self.padding) as usize, self.disc_count as usize)
     }
 
+    pub(super) fn free_lists(&mut self) {
+        self.lists = Default::default();
+    }
+
     /// The lists of quads and discs, if they have changed since the last call.
     pub fn take_changes(&mut self) -> Option<&[List; 2]> {
         let is_written = self.written.as_ref().is_some_and(|(runs, covers)| {
@@ -164,7 +168,7 @@ impl Items {
                 && covers.iter().zip(&self.covers).all(|(old, new)| Arc::ptr_eq(old, new))
         });
         if is_written {
-            self.lists = Default::default();
+            self.free_lists();
             return None;
         }
         let [quads, discs] = &mut self.lists;

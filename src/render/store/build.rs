@@ -5,6 +5,7 @@ use core::ops::Range;
 use bevy::prelude::*;
 
 use super::{
+    lists::Lists,
     pieces::{Quads, SIMPLER_ERRORS, SimplerForms},
     pool::Pool,
 };
@@ -15,18 +16,19 @@ use crate::{
         strip::{self, PieceShape, vertex_count},
     },
     render::layout::*,
-    source::{Fault, SourceItem, channels},
+    source::{Fault, SourceItem},
 };
 
 /// Builds a piece with as few planes as its path needs.
 pub(super) fn piece(
     source: &SourceItem,
+    lists: &Lists,
     segments: Range<usize>,
     pool: &mut Pool,
 ) -> Result<(Quads, PieceShape), Fault> {
     let line = source.path.line();
     let waypoints = source.waypoints.as_deref();
-    let last_plane = if waypoints.is_some_and(|waypoints| !waypoints.colors.is_empty()) {
+    let last_plane = if !lists.waypoint_colors.list.is_empty() {
         PLANE_WAYPOINT_COLOR
     } else if source.colors.is_some() {
         PLANE_COLOR
@@ -47,10 +49,8 @@ pub(super) fn piece(
                     let phase = waypoints.and_then(|waypoints| waypoints.phases.get(index));
                     [line.points[index].y, width, phase.map_or(0.0, |phase| phase.fract()), 0.0]
                 }
-                PLANE_COLOR => {
-                    source.colors.as_ref().map_or([1.0; 4], |colors| channels(&colors[index]))
-                }
-                _ => waypoints.map_or([1.0; 4], |waypoints| channels(&waypoints.colors[index])),
+                PLANE_COLOR => lists.colors.list.get(index).copied().unwrap_or([1.0; 4]),
+                _ => lists.waypoint_colors.list[index],
             });
         }
     };

@@ -56,8 +56,8 @@ struct Inputs {
     era: u32,
     placing: Affine3A,
     lift: f32,
-    /// Of quads, joints and waypoints, in the world's units. Zero for none.
-    reaches: [f32; 3],
+    /// Of quads, joints, waypoints and marks, in the world's units. Zero for none.
+    reaches: [f32; 4],
 }
 
 /// A path's place in the world.
@@ -78,8 +78,12 @@ impl Drape {
         tables: &mut Tables,
     ) -> Result<(), Fault> {
         let has_line = f32::from(looks.stretch.is_some());
-        let reaches =
-            [has_line * looks.quad_reach, has_line * looks.joint_reach, looks.waypoint_reach];
+        let reaches = [
+            has_line * looks.quad_reach,
+            has_line * looks.joint_reach,
+            looks.waypoint_reach,
+            looks.mark_reach,
+        ];
         let inputs = Inputs {
             ground: ground.revision,
             era: tables.terrain.era,
@@ -92,8 +96,7 @@ impl Drape {
         self.has_covers = true;
 
         let (line, mut part_count) = (source.path.line(), 0);
-        let [quad_reach, joint_reach, waypoint_reach] = inputs.reaches;
-        let mark_reach = looks.mark_reach * scale * MARGIN;
+        let [quad_reach, joint_reach, waypoint_reach, mark_reach] = inputs.reaches;
         let piece_count = pieces.list.len();
         for (index, piece) in pieces.list.iter_mut().enumerate() {
             if !is_like_before || piece.cover.is_none() {

@@ -4,7 +4,7 @@ use core::f32::consts::SQRT_2;
 
 use bevy::prelude::*;
 
-use super::{marks, pieces::Pieces, stretch::Stretch};
+use super::{lists::Lists, marks, pieces::Pieces, stretch::Stretch};
 use crate::{
     prelude::*,
     render::layout::*,
@@ -58,15 +58,13 @@ const IMAGE: usize = 2;
 const BREATH: usize = 3;
 
 pub(super) fn encode(source: &SourceItem, pieces: &Pieces) -> Result<(LooksRow, Looks), Fault> {
-    let alpha = source.path.color.alpha().clamp(0.0, 1.0);
+    let Lists { colors, waypoint_colors, .. } = pieces.lists();
+    let alphas = source.alphas(colors.alphas, waypoint_colors.alphas);
     let mut encoder = Encoder {
         source,
         pieces,
         row: [Texel::default(); _],
-        looks: Looks {
-            alphas: (alpha * pieces.lists().alphas.0, alpha * pieces.lists().alphas.1),
-            ..default()
-        },
+        looks: Looks { alphas, ..default() },
     };
     encoder.edges()?;
     encoder.colors()?;
@@ -79,7 +77,7 @@ pub(super) fn encode(source: &SourceItem, pieces: &Pieces) -> Result<(LooksRow, 
     encoder.flag(LOOK_CLOSED, source.path.line().closed);
     encoder.flag(LOOK_SLOPED, pieces.level.is_none());
     encoder.flag(LOOK_WIDTHS, source.widths.is_some());
-    encoder.set(LOOKS_ALPHA, 0, [encoder.looks.alphas.1, pieces.lists().alphas.1]);
+    encoder.set(LOOKS_ALPHA, 0, [alphas.1, colors.alphas.map_or(1.0, |(_, most)| most)]);
     encoder.set(LOOKS_Y_AXIS, 0, source.transform.affine().y_axis.to_array());
     Ok((encoder.row, encoder.looks))
 }
@@ -240,11 +238,8 @@ impl Encoder<'_, '_, '_> {
         if waypoints.period > 0.0 {
             self.rate(BREATH, 1.0 / f64::from(waypoints.period));
         }
-        if let Some((least, most)) = self.pieces.lists().waypoint_alphas {
-            self.include_alpha(least);
-            self.include_alpha(most);
-        }
-        self.looks.has_waypoints = waypoints.radius > 0.0;
+        let is_trimmed_away = self.looks.stretch.is_none() && self.source.path.width > 0.0;
+        self.looks.has_waypoints = waypoints.radius > 0.0 && !is_trimmed_away;
         self.looks.is_lone_point = self.source.path.points().len() == 1;
         let outline = self.source.outline_width();
         self.looks.waypoint_reach = waypoints.radius * (1.0 + waypoints.swell) + outline;
@@ -282,15 +277,8 @@ impl Encoder<'_, '_, '_> {
     }
 
     fn color(&mut self, texel: u32, name: &'static str, color: Color) -> Result<(), Fault> {
-        let channels @ [.., alpha] = check_color(name, &color)?;
-        self.set(texel, 0, channels);
-        self.include_alpha(alpha);
+        self.set(texel, 0, check_color(name, &color)?);
         Ok(())
-    }
-
-    fn include_alpha(&mut self, alpha: f32) {
-        let (least, most) = self.looks.alphas;
-        self.looks.alphas = (least.min(alpha), most.max(alpha));
     }
 
     fn flag(&mut self, flag: u32, is_set: bool) {

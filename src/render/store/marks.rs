@@ -23,19 +23,27 @@ pub(super) struct PlacedMark {
 }
 
 impl PlacedMark {
-    /// Places `mark` at the distance `at`, for a stretch that runs from there to `other_end`.
-    /// `backward` is for the mark at the start.
+    /// Places `mark` at the distance `at` along a path of `length`, for a stretch that runs from
+    /// there to `other_end`. `backward` is for the mark at the start.
     pub fn new(
         mark: PathMark,
         source: &SourceItem,
-        at: f32,
-        other_end: f32,
+        length: f32,
+        [at, other_end]: [f32; 2],
         backward: bool,
     ) -> Result<Option<Self>, Fault> {
-        let (line, ruler) = (source.path.line(), source.path.points.ruler());
-        let Some(place) = ruler.place_at(line, at.into()) else {
-            return Ok(None);
+        let line = source.path.line();
+        let Some(last) = line.segment_count().checked_sub(1) else { return Ok(None) };
+        let along = if line.closed && length > 0.0 { at.rem_euclid(length) } else { at };
+        // After an edit the ruler reads every point, which a mark on the path's own end can spare.
+        let place = if along <= 0.0 {
+            Some(Place { segment: 0, fraction: 0.0 })
+        } else if along >= length {
+            Some(Place { segment: last, fraction: 1.0 })
+        } else {
+            source.path.points.ruler().place_within(line, along.into())
         };
+        let Some(place) = place else { return Ok(None) };
         let ends = [place.segment, line.point_index(place.segment + 1)];
         let factor = source
             .widths
@@ -45,8 +53,7 @@ impl PlacedMark {
             let [from, to] = ends.map(|index| Vec4::from(channels(&colors[index])));
             from.lerp(to, place.fraction)
         });
-        let changed =
-            source.color_change.filter(|change| ruler.distance_to(place) > f64::from(change.at));
+        let changed = source.color_change.filter(|change| along > change.at);
         let color = changed.map_or(Vec4::from(channels(&source.path.color)) * tint, |change| {
             channels(&change.color).into()
         });

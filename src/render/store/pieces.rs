@@ -1,20 +1,20 @@
 //! Keeps a path's strip in step with its points, rebuilding only the pieces that an edit touched.
 
-use core::hash::{BuildHasher, Hasher};
 use std::sync::Arc;
 
-use bevy::{platform::hash::FixedHasher, prelude::*};
+use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
     build,
     drape::Cover,
+    lists::{Lists, NO_LISTS, hash_of_lists},
     pool::{Pool, Span},
 };
 use crate::{
-    PathWaypoints, WidePath,
+    WidePath,
     path::points::Revision,
-    source::{Fault, SourceItem, channels},
+    source::{Fault, SourceItem},
 };
 
 /// The errors of a piece's simpler forms, as shares of its radius, finest first.
@@ -77,52 +77,12 @@ pub(in crate::render) struct Pieces {
     dropped: u64,
 }
 
-/// What is known of the looks that have a value for each point.
-pub(super) struct Lists {
-    /// The greatest factor on width, and the alpha of the points, least and greatest.
-    pub widest: f32,
-    pub alphas: (f32, f32),
-    pub waypoint_alphas: Option<(f32, f32)>,
-}
-
-impl Lists {
-    const NONE: Self = Self { widest: 1.0, alphas: (1.0, 1.0), waypoint_alphas: None };
-
-    fn of(source: &SourceItem) -> Self {
-        let alphas = |colors: &[Color]| {
-            let alphas = colors.iter().map(|color| color.alpha().clamp(0.0, 1.0));
-            alphas.map(|alpha| (alpha, alpha)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
-        };
-        Self {
-            widest: source.widest(),
-            alphas: source
-                .colors
-                .as_ref()
-                .and_then(|colors| alphas(colors))
-                .unwrap_or(Self::NONE.alphas),
-            waypoint_alphas: source
-                .waypoints
-                .as_ref()
-                .and_then(|waypoints| alphas(&waypoints.colors)),
-        }
-    }
-}
-
 #[derive(Clone, Copy, PartialEq)]
 struct Inputs {
     revision: Revision,
     /// A bit each for whether it is closed, and has widths, colours and waypoints.
     kind: u32,
     waypoint_lists: u64,
-}
-
-/// Tells an edit of the lists from one of a waypoint's size, which needs no rebuild.
-fn hash_of_lists(waypoints: &PathWaypoints) -> u64 {
-    let mut hasher = FixedHasher.build_hasher();
-    hasher.write_usize(waypoints.colors.len());
-    let values = waypoints.colors.iter().flat_map(channels).chain(waypoints.phases.iter().copied());
-    values.for_each(|value| hasher.write_u32(value.to_bits()));
-    hasher.finish()
 }
 
 impl Pieces {
@@ -132,7 +92,7 @@ impl Pieces {
     }
 
     pub(super) fn lists(&self) -> &Lists {
-        self.lists.as_deref().unwrap_or(&Lists::NONE)
+        self.lists.as_deref().unwrap_or(&NO_LISTS)
     }
 
     #[inline]
@@ -158,12 +118,13 @@ impl Pieces {
                     .unwrap_or_else(|| hash_of_lists(waypoints))
             }),
         };
-        let lists_changed = source.widths.as_ref().is_some_and(Ref::is_changed)
+        let lists_changed = old_hash != Some(inputs.waypoint_lists)
+            || source.widths.as_ref().is_some_and(Ref::is_changed)
             || source.colors.as_ref().is_some_and(Ref::is_changed);
         if self.built_from == Some(inputs) && !lists_changed {
             Ok(())
         } else {
-            self.rebuild(source, inputs, pool, frame)
+            self.rebuild(source, inputs, lists_changed, pool, frame)
         }
     }
 
@@ -171,6 +132,7 @@ impl Pieces {
         &mut self,
         source: &SourceItem,
         inputs: Inputs,
+        lists_changed: bool,
         pool: &mut Pool,
         frame: u32,
     ) -> Result<(), Fault> {
@@ -178,9 +140,12 @@ impl Pieces {
         let has_lists = source.has_lists();
         let is_like_before = self.built_from.is_some_and(|old| old.kind == inputs.kind);
         if has_lists || !is_like_before {
+            let kept = self.lists.take().filter(|_| is_like_before && !lists_changed);
             self.release(pool);
             source.check_lists()?;
-            self.lists = has_lists.then(|| Box::new(Lists::of(source)));
+            if has_lists {
+                self.lists = Some(kept.map_or_else(|| Lists::of(source).map(Box::new), Ok)?);
+            }
             if !pool.has_room_for(line.points.len()) {
                 return Err(Fault::NoRoom("points"));
             }
@@ -188,6 +153,7 @@ impl Pieces {
 
         let segments = line.segment_count();
         self.line_up(points.pieces_dropped(), points.piece_count(segments), pool);
+        let lists = self.lists.as_deref().unwrap_or(&NO_LISTS);
         let (mut length, mut is_flat) = (0.0, true);
         for (index, piece) in self.list.iter_mut().enumerate() {
             let revision = points.piece_revision(index);
@@ -195,7 +161,7 @@ impl Pieces {
                 pool.release(core::mem::take(&mut piece.quads.span));
                 piece.release_simpler(pool);
                 let (quads, shape) =
-                    build::piece(source, points.piece_segments(index, segments), pool)?;
+                    build::piece(source, lists, points.piece_segments(index, segments), pool)?;
                 *piece = Piece {
                     quads,
                     centre: shape.min.midpoint(shape.max),

@@ -102,8 +102,14 @@ impl Record {
     /// Moves the path with no other work, if that is enough, and returns whether it was.
     #[inline]
     pub fn slide(&mut self, row: u32, transform: &GlobalTransform, tables: &mut Tables) -> bool {
-        let is_enough =
-            self.is_shown && self.styled.is_none() && check_transform(transform).is_ok();
+        // Of a transform, the looks hold only its Y axis.
+        let keeps_looks = |styled: &Styled| {
+            !styled.skin.features.is_draped
+                && transform.affine().y_axis == self.world_from_points.y_axis
+        };
+        let is_enough = self.is_shown
+            && self.styled.as_deref().is_none_or(keeps_looks)
+            && check_transform(transform).is_ok();
         if is_enough {
             self.place(transform, tables.styles.edit(row));
         }

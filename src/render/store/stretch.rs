@@ -32,14 +32,8 @@ impl Stretch {
         pieces: &Pieces,
         looks: &mut [Texel],
     ) -> Result<Option<Self>, Fault> {
-        let (trim, length) = (source.trim.copied().unwrap_or_default(), pieces.length as f32);
-        if trim.from.is_nan() || trim.to.is_nan() {
-            return Err(Fault::NotFinite("its trim"));
-        }
-        let fitted = trim.fitted(length, source.path.line().closed);
-        let Some(PathTrim { from, to }) = fitted.filter(|_| source.path.width > 0.0) else {
-            return Ok(None);
-        };
+        let length = pieces.length as f32;
+        let Some(PathTrim { from, to }) = source.shown(length)? else { return Ok(None) };
 
         let mut stretch = Self { ends: [from, to], shaft: [from, to], ..default() };
         let marks = source.marks();
@@ -54,7 +48,7 @@ impl Stretch {
             let Some(mark) = mark else { continue };
             let at = stretch.ends[end];
             let other_end = at.lerp(stretch.ends[1 - end], share);
-            let placed = PlacedMark::new(mark, source, at, other_end, end == 0)?;
+            let placed = PlacedMark::new(mark, source, length, [at, other_end], end == 0)?;
             let first = (LOOKS_MARKS + end as u32 * MARK_TEXELS) as usize;
             looks[first..][..MARK_TEXELS as usize].copy_from_slice(
                 &placed.as_ref().map_or(default(), |mark| mark.texels(pieces.lift())),
@@ -70,7 +64,8 @@ impl Stretch {
             };
         }
         if stretch.shaft[1] - stretch.shaft[0] <= 1e-5 * (to - from) {
-            stretch.shaft[1] = stretch.shaft[0];
+            // Just where a `Track` would put it, or it would leave a hair with a cap on it.
+            stretch.shaft = [if flags & LOOK_START_ARROW == 0 { from } else { to }; 2];
         }
         if stretch.is_partial(length) {
             flags |= LOOK_TRIMMED;
