@@ -23,6 +23,7 @@ struct Monkey {
     paths: Vec<Entity>,
     groups: [Entity; 3],
     terrain: Entity,
+    point_counts: [usize; 6],
 }
 
 fn spawn_terrain(canvas: &mut Canvas, placing: Transform) -> Entity {
@@ -42,6 +43,7 @@ impl Monkey {
             paths,
             groups,
             terrain: spawn_terrain(canvas, Transform::IDENTITY),
+            point_counts: [0, 1, 3, 9, 70, 200],
         }
     }
 
@@ -51,7 +53,7 @@ impl Monkey {
 
     fn any_path(&mut self) -> WidePath {
         let (start, step) = (self.point(), self.point() / 200.0);
-        let count = [0, 1, 3, 9, 70, 200][self.random.usize(..6)];
+        let count = self.point_counts[self.random.usize(..6)];
         let climb = if self.random.u8(..5) == 0 { 0.01 } else { 0.0 };
         let points = (0..count)
             .map(|index| index as f32)
@@ -206,6 +208,24 @@ fn the_picture_after_random_edits_is_that_of_a_fresh_app() {
     let differing =
         worn.chunks(4).zip(fresh.chunks(4)).enumerate().filter(|(_, (worn, fresh))| worn != fresh);
     assert_eq!(differing.collect::<Vec<_>>(), []);
+}
+
+#[test]
+fn each_single_edit_gives_the_picture_that_a_whole_new_plan_does() {
+    let mut canvas = Canvas::new();
+    // Paths this short have no simpler forms, which come frames later.
+    let mut monkey = Monkey { point_counts: [1, 2, 3, 3, 4, 5], ..Monkey::new(&mut canvas) };
+    monkey.play(&mut canvas, 30);
+    offscreen::settle(&mut canvas.app).unwrap();
+    for edit in 0..120 {
+        let passer_by = canvas.spawn(WidePath::default());
+        canvas.step();
+        monkey.edit(&mut canvas);
+        let mended = canvas.picture().data;
+        // Any despawn has each view plan again.
+        canvas.entity(passer_by).despawn();
+        assert!(mended == canvas.picture().data, "edit {edit}");
+    }
 }
 
 #[test]
