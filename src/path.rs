@@ -190,8 +190,9 @@ impl WidePath {
 
     /// The length of the centre line, in the entity's own units. The first measurement after an
     /// edit reads every point; later ones are free.
+    #[inline]
     pub fn length(&self) -> f32 {
-        self.points.ruler().length(self.line()) as f32
+        self.points.ruler().length(self.line())
     }
 
     /// How far above a terrain it lies, where the world's image of its Y axis is `up`.

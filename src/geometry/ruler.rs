@@ -18,9 +18,14 @@ impl Place {
     }
 }
 
-/// The distance to each point, and then back round to the first, so it serves open and closed.
+/// It serves a line both open and closed.
 #[derive(Clone, Debug)]
-pub(crate) struct Ruler(Box<[f64]>);
+pub(crate) struct Ruler {
+    /// To each point, and then back round to the first.
+    distances: Box<[f64]>,
+    /// Open and closed. Animations ask in every frame, and the list may lie anywhere in memory.
+    lengths: [f32; 2],
+}
 
 impl Ruler {
     pub fn new(points: &[Vec3]) -> Self {
@@ -30,21 +35,25 @@ impl Ruler {
             distance += f64::from(line.length_of(segment));
             distance
         });
-        Self([0.0].into_iter().chain(ends).collect())
+        let distances: Box<[f64]> = [0.0].into_iter().chain(ends).collect();
+        let lengths = [false, true]
+            .map(|closed| distances[CentreLine::new(points, closed).segment_count()] as f32);
+        Self { distances, lengths }
     }
 
-    pub fn length(&self, line: CentreLine) -> f64 {
-        self.0[line.segment_count()]
+    #[inline]
+    pub fn length(&self, line: CentreLine) -> f32 {
+        self.lengths[usize::from(line.closed)]
     }
 
     pub fn distance_to(&self, place: Place) -> f64 {
-        let (start, end) = (self.0[place.segment], self.0[place.segment + 1]);
+        let (start, end) = (self.distances[place.segment], self.distances[place.segment + 1]);
         start + (end - start) * f64::from(place.fraction)
     }
 
     /// The place at `distance`, which wraps on a closed line and stops at the ends of an open one.
     pub fn place_at(&self, line: CentreLine, distance: f64) -> Option<Place> {
-        let length = self.length(line);
+        let length = self.distances[line.segment_count()];
         let distance =
             if line.closed && length > 0.0 { distance.rem_euclid(length) } else { distance };
         self.place_within(line, distance)
@@ -54,8 +63,8 @@ impl Ruler {
     #[inline]
     pub fn place_within(&self, line: CentreLine, distance: f64) -> Option<Place> {
         let last = line.segment_count().checked_sub(1)?;
-        let segment = self.0[1..=last].partition_point(|&start| start <= distance);
-        let (start, end) = (self.0[segment], self.0[segment + 1]);
+        let segment = self.distances[1..=last].partition_point(|&start| start <= distance);
+        let (start, end) = (self.distances[segment], self.distances[segment + 1]);
         let fraction = if end > start { (distance - start) / (end - start) } else { 0.0 };
         Some(Place { segment, fraction: (fraction as f32).clamp(0.0, 1.0) })
     }

@@ -130,6 +130,7 @@ impl PathPoints {
         Some(point)
     }
 
+    #[inline]
     pub fn ruler(&self) -> &Ruler {
         self.ruler.get_or_init(|| Ruler::new(self.as_slice()))
     }

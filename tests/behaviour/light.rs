@@ -41,7 +41,7 @@ fn compare(canvas: &mut Canvas, mesh: Mesh, path: impl FnOnce(&mut EntityWorldMu
     offscreen::settle(&mut canvas.app).unwrap();
     let got = canvas.picture();
 
-    let colour = |picture: &Image, at: UVec2| colour_in(&picture, at).to_vec3();
+    let colour = |picture: &Image, at: UVec2| colour_in(picture, at).to_vec3();
     let (mut judged, mut worst) = ([0; 2], 0.0_f32);
     for pixel in grid(uvec2(40, 40)..SIZE - uvec2(40, 30)) {
         let want = colour(&wanted, pixel);

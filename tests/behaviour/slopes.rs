@@ -81,7 +81,7 @@ fn joints_on_a_grade_have_no_crack_or_seam() {
 #[track_caller]
 fn expect_one_coat(picture: &Image, pixels: &[UVec2], turn: f32) {
     let is_wrong =
-        |&&pixel: &&UVec2| colour_in(&picture, pixel).to_vec3().distance(ONE_COAT.to_vec3()) > 0.02;
+        |&&pixel: &&UVec2| colour_in(picture, pixel).to_vec3().distance(ONE_COAT.to_vec3()) > 0.02;
     let wrong: Vec<_> = pixels.iter().filter(is_wrong).collect();
     assert!(
         pixels.len() > 300 && wrong.is_empty(),

@@ -201,8 +201,8 @@ impl Survey {
     ) -> Quads {
         let is_near_enough =
             |error: f32| error * piece.radius * pixels_per_unit <= TOLERANCE_PIXELS;
-        if let Some(forms) = &piece.simpler {
-            let mut forms = forms.iter().zip(SIMPLER_ERRORS);
+        if piece.is_simplified {
+            let mut forms = piece.simpler.iter().zip(SIMPLER_ERRORS);
             let fit = forms.rfind(|&(form, error)| form.count > 0 && is_near_enough(error));
             return fit.map_or(piece.quads, |(&form, _)| form);
         }

@@ -43,8 +43,9 @@ pub(in crate::render) struct Piece {
     pub floor: f32,
     pub length: f32,
     pub built_in_frame: u32,
-    /// Made when a view first wants one.
-    pub simpler: Option<Box<SimplerForms>>,
+    /// Made when a view first wants one. Boxed, they would cost a survey a cache miss a piece.
+    pub simpler: SimplerForms,
+    pub is_simplified: bool,
     /// What it lies on, if it is draped.
     pub cover: Option<Arc<Cover>>,
     /// The default, which no points have, if any edit of the path may change it.
@@ -60,8 +61,8 @@ impl Piece {
 
     #[inline]
     fn release_simpler(&mut self, pool: &mut Pool) {
-        if let Some(forms) = self.simpler.take() {
-            forms.iter().for_each(|quads| pool.release(quads.span));
+        if core::mem::take(&mut self.is_simplified) {
+            core::mem::take(&mut self.simpler).iter().for_each(|quads| pool.release(quads.span));
         }
     }
 }
@@ -168,7 +169,8 @@ impl Pieces {
                     radius: shape.min.distance(shape.max) / 2.0,
                     length: shape.length,
                     built_in_frame: frame,
-                    simpler: None,
+                    simpler: default(),
+                    is_simplified: false,
                     cover: None,
                     floor: shape.min.y,
                     revision: if shape.reads_afar { Revision::default() } else { revision },
@@ -198,12 +200,7 @@ impl Pieces {
             if should_move(piece.quads.span) {
                 piece.release(pool);
                 vacated = true;
-            } else if piece
-                .simpler
-                .iter()
-                .flat_map(|forms| &**forms)
-                .any(|quads| should_move(quads.span))
-            {
+            } else if piece.simpler.iter().any(|quads| should_move(quads.span)) {
                 piece.release_simpler(pool);
             }
         }
@@ -215,10 +212,10 @@ impl Pieces {
 
     /// Makes the simpler forms of one piece of a flat path.
     pub fn simplify(&mut self, index: usize, path: &WidePath, pool: &mut Pool) {
-        if let Some(piece) = self.list.get_mut(index).filter(|piece| piece.simpler.is_none()) {
+        if let Some(piece) = self.list.get_mut(index).filter(|piece| !piece.is_simplified) {
             let segments = path.points.piece_segments(index, path.line().segment_count());
-            piece.simpler =
-                Some(Box::new(build::simpler_forms(path.line(), segments, piece.radius, pool)));
+            piece.simpler = build::simpler_forms(path.line(), segments, piece.radius, pool);
+            piece.is_simplified = true;
         }
     }
 
