@@ -141,6 +141,8 @@ fn respawning_every_path_in_every_frame_leaves_memory_and_work_flat() {
 #[ignore = "takes minutes, and measures the whole process"]
 #[cfg(target_os = "linux")]
 fn a_hundred_thousand_frames_leave_all_memory_flat() {
+    use bevy::light::cluster::GlobalClusterSettings;
+
     let resident_kilobytes = || -> usize {
         let status = std::fs::read_to_string("/proc/self/status").unwrap();
         status
@@ -152,6 +154,9 @@ fn a_hundred_thousand_frames_leave_all_memory_flat() {
             .unwrap()
     };
     let mut canvas = Canvas::blind();
+    // Clustering lights on the GPU, Bevy 0.19.1 adds to `metadata_staging_pending_buffers` in every
+    // frame and never takes from it, with or without paths.
+    canvas.app.world_mut().resource_mut::<GlobalClusterSettings>().gpu_clustering = None;
     let mut monkey = Monkey::new(&mut canvas);
     let tenths = [(); 10].map(|()| {
         let start = std::time::Instant::now();
