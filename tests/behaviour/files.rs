@@ -95,6 +95,13 @@ fn a_file_loads_alike_however_it_was_saved() {
     }
 }
 
+/// That file must never be edited: a new format needs a migration, and a file of its own.
+#[test]
+fn a_file_that_a_release_saved_opens_whole() {
+    let saved = include_str!("../saved/0.1.0.paths.json");
+    assert_eq!(saved.parse::<PathFile>().unwrap().to_text().unwrap(), saved);
+}
+
 #[test]
 fn a_truncated_deep_or_huge_file_is_refused() {
     let whole = include_str!("../../assets/gallery.paths.json").trim_end();
