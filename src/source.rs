@@ -137,7 +137,7 @@ impl SourceItem<'_, '_> {
     /// The part of a path of `length` that its trim shows, if any.
     pub fn shown(&self, length: f32) -> Result<Option<PathTrim>, Fault> {
         let trim = self.trim.copied().unwrap_or_default();
-        if trim.from.is_nan() || trim.to.is_nan() {
+        if trim.has_nan() {
             return Err(Fault::NotFinite("its trim"));
         }
         Ok(trim.fitted(length, self.path.line().closed).filter(|_| self.path.width > 0.0))

@@ -24,6 +24,10 @@ impl PathTrim {
         Self { from, to }
     }
 
+    pub(crate) fn has_nan(self) -> bool {
+        self.from.is_nan() || self.to.is_nan()
+    }
+
     /// The same stretch on a path of `length`, starting on the path and no longer than it. `None`
     /// if nothing shows.
     pub(crate) fn fitted(self, length: f32, closed: bool) -> Option<Self> {

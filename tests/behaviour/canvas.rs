@@ -33,8 +33,23 @@ pub fn one_coat_if(is_inside: bool) -> LinearRgba {
     if is_inside { ONE_COAT } else { NOTHING }
 }
 
+pub fn red(points: &[Vec2], width: f32) -> WidePath {
+    WidePath::new(points).with_width(width).with_color(HALF_RED)
+}
+
+/// A red fill with a blue outline, by the distance outside the fill.
+pub fn outlined(outside: f32, outline: f32) -> LinearRgba {
+    if outside < 0.0 {
+        ONE_COAT
+    } else if outside < outline {
+        BLUE_COAT
+    } else {
+        NOTHING
+    }
+}
+
 pub fn zigzag() -> WidePath {
-    WidePath::new(ZIGZAG).with_width(1.5).with_color(HALF_RED)
+    red(&ZIGZAG, 1.5)
 }
 
 pub fn colour_in(picture: &Image, pixel: UVec2) -> LinearRgba {

@@ -18,54 +18,28 @@ fn a_follower_heeds_each_change_in_the_middle_of_a_segment() {
     let [path, other] =
         [&CORNER[..], &LINE].map(|line| app.world_mut().spawn(WidePath::new(line)).id());
     let unit = app.world_mut().spawn(FollowPath::new(path, 1.0)).id();
-    let mut expect =
-        |entity: Entity, edit: &dyn Fn(&mut EntityWorldMut), at: Vec3, forward: Vec3| {
-            edit(&mut app.world_mut().entity_mut(entity));
-            pass_time(&mut app, 1.0);
-            let pose = app.world().get::<Transform>(unit).unwrap();
-            assert!(
-                pose.translation.distance(at) < 1e-4 && pose.forward().distance(forward) < 1e-4,
-                "{pose:?}"
-            );
-        };
-    expect(unit, &|_| {}, vec3(-5.0, 0.0, -3.0), Vec3::X);
-    expect(unit, &|_| {}, vec3(-4.0, 0.0, -3.0), Vec3::X);
-    expect(
-        path,
-        &|path| path.get_mut::<WidePath>().unwrap().set_point(1, vec2(-6.0, 5.0)),
-        vec3(-6.0, 0.0, 0.0),
-        Vec3::Z,
-    );
-    expect(
-        path,
-        &|path| path.get_mut::<WidePath>().unwrap().height = 1.0,
-        vec3(-6.0, 1.0, 1.0),
-        Vec3::Z,
-    );
-    expect(
-        path,
-        &|path| _ = path.insert(Transform::from_scale(Vec3::splat(2.0))),
-        vec3(-12.0, 2.0, 4.0),
-        Vec3::Z,
-    );
-    expect(
-        unit,
-        &|unit| unit.get_mut::<FollowPath>().unwrap().speed = -1.0,
-        vec3(-12.0, 2.0, 2.0),
-        Vec3::NEG_Z,
-    );
-    expect(
-        unit,
-        &|unit| unit.get_mut::<FollowPath>().unwrap().distance = 11.0,
-        vec3(-8.0, 2.0, 10.0),
-        Vec3::NEG_X,
-    );
-    expect(
-        unit,
-        &|unit| unit.get_mut::<FollowPath>().unwrap().path = other,
-        vec3(1.0, 0.0, 0.0),
-        Vec3::NEG_X,
-    );
+    let expect = |app: &mut App, at: Vec3, forward: Vec3| {
+        pass_time(app, 1.0);
+        let pose = app.world().get::<Transform>(unit).unwrap();
+        assert!(
+            pose.translation.distance(at) < 1e-4 && pose.forward().distance(forward) < 1e-4,
+            "{pose:?}"
+        );
+    };
+    expect(&mut app, vec3(-5.0, 0.0, -3.0), Vec3::X);
+    expect(&mut app, vec3(-4.0, 0.0, -3.0), Vec3::X);
+    app.world_mut().get_mut::<WidePath>(path).unwrap().set_point(1, vec2(-6.0, 5.0));
+    expect(&mut app, vec3(-6.0, 0.0, 0.0), Vec3::Z);
+    app.world_mut().get_mut::<WidePath>(path).unwrap().height = 1.0;
+    expect(&mut app, vec3(-6.0, 1.0, 1.0), Vec3::Z);
+    app.world_mut().entity_mut(path).insert(Transform::from_scale(Vec3::splat(2.0)));
+    expect(&mut app, vec3(-12.0, 2.0, 4.0), Vec3::Z);
+    app.world_mut().get_mut::<FollowPath>(unit).unwrap().speed = -1.0;
+    expect(&mut app, vec3(-12.0, 2.0, 2.0), Vec3::NEG_Z);
+    app.world_mut().get_mut::<FollowPath>(unit).unwrap().distance = 11.0;
+    expect(&mut app, vec3(-8.0, 2.0, 10.0), Vec3::NEG_X);
+    app.world_mut().get_mut::<FollowPath>(unit).unwrap().path = other;
+    expect(&mut app, vec3(1.0, 0.0, 0.0), Vec3::NEG_X);
 }
 
 #[test]

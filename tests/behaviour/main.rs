@@ -11,6 +11,8 @@ mod hills;
 mod light;
 mod looks;
 mod manual;
+mod marks;
+mod material;
 mod measuring;
 mod mesh;
 mod motion;

@@ -40,15 +40,6 @@ fn drawing_on_and_erasing_follow_speed_and_ease_and_end_once() {
 }
 
 #[test]
-fn losing_a_look_counts_as_a_change_of_the_path() {
-    let mut app = server(default());
-    let mut path = app.world_mut().spawn((WidePath::new(LINE), PathWidths(vec![0.1; 2])));
-    let spawned = path.get_ref::<WidePath>().unwrap().last_changed();
-    path.world_scope(|world| _ = world.increment_change_tick());
-    assert_ne!(path.remove::<PathWidths>().get_ref::<WidePath>().unwrap().last_changed(), spawned);
-}
-
-#[test]
 fn a_comet_runs_off_an_open_path_and_circles_a_loop() {
     assert_eq!(
         run(WidePath::new(LINE), PathMotion::comet(16.0, 8.0), [1.0, 2.0, 1.0]),

@@ -267,6 +267,7 @@ fn a_drawn_path_is_saved_and_no_other_work_is_lost() {
     std::fs::remove_dir(&file).unwrap();
     std::fs::write(&file, "notes").unwrap();
     assert!(save(&mut canvas).contains("Save again to replace it"));
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), "notes");
     std::fs::write(&file, "later notes").unwrap();
     let held = [false, true, true].map(|repeat| egui::Event::Key {
         key: egui::Key::S,

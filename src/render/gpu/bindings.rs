@@ -1,7 +1,6 @@
 //! Finds the pipelines and bind groups for a view's plan.
 
 use bevy::{
-    asset::UntypedAssetId,
     ecs::system::SystemParam,
     pbr::MeshPipelineKey,
     prelude::*,
@@ -47,8 +46,6 @@ pub(super) struct BoundSkin {
     pub pipelines: [CachedRenderPipelineId; 2],
     pub hidden_pipelines: Option<[CachedRenderPipelineId; 2]>,
     pub tables: BindGroup,
-    pub material: UntypedAssetId,
-    pub is_draped: bool,
 }
 
 #[derive(SystemParam)]
@@ -103,8 +100,6 @@ impl Binder<'_> {
             pipelines,
             hidden_pipelines,
             tables: self.device.create_bind_group("wide_path_tables", &layout, &entries),
-            material: skin.material_id(),
-            is_draped: skin.features.is_draped,
         })
     }
 }

@@ -65,9 +65,10 @@ impl RenderCommand<Transparent3d> for DrawPlan {
                     Part::Quads => (discs.and(quads)?, meshes::QUADS.id()),
                     Part::Discs => (quads.and(discs)?, meshes::DISC.id()),
                 };
+                let material = view.plan.skins()[draw.skin].material_id();
                 let slab = allocators
-                    .get(&skin.material.type_id())?
-                    .get(materials.get(skin.material)?.binding.group)?;
+                    .get(&material.type_id())?
+                    .get(materials.get(material)?.binding.group)?;
                 let (vertices, indices) =
                     (meshes.mesh_vertex_slice(&mesh)?, meshes.mesh_index_slice(&mesh)?);
 
@@ -80,7 +81,7 @@ impl RenderCommand<Transparent3d> for DrawPlan {
                 pass.set_bind_group(MATERIAL_BIND_GROUP_INDEX, slab.bind_group()?, &[]);
                 pass.set_vertex_buffer(0, vertices.buffer.slice(..));
                 pass.set_vertex_buffer(1, view.items[draw.part as usize].0.slice(..));
-                if skin.is_draped {
+                if view.plan.skins()[draw.skin].features.is_draped {
                     pass.set_vertex_buffer(2, view.facets[draw.part as usize].0.slice(..));
                 }
                 pass.set_index_buffer(indices.buffer.slice(..), IndexFormat::Uint16);

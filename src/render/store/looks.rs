@@ -8,7 +8,9 @@ use super::{lists::Lists, marks, pieces::Pieces, stretch::Stretch};
 use crate::{
     prelude::*,
     render::layout::*,
-    source::{Fault, MAX_DASH_LENGTHS, SourceItem, check_color, check_finite, check_sizes},
+    source::{
+        AlphaRange, Fault, MAX_DASH_LENGTHS, SourceItem, check_color, check_finite, check_sizes,
+    },
 };
 
 pub(super) type LooksRow = [Texel; LOOKS_TEXELS as usize];
@@ -30,8 +32,7 @@ pub(in crate::render) struct Looks {
     pub is_lone_point: bool,
     /// Whether it has a mark at its start and at its end.
     pub marks: [bool; 2],
-    /// The least and the greatest alpha of its parts.
-    pub alphas: (f32, f32),
+    pub alphas: AlphaRange,
     /// Whether parts of it must cover its fill, or lie beneath it.
     pub is_layered: bool,
     /// Whether it paints more than one colour and an outline.

@@ -125,8 +125,7 @@ impl Track {
         let part = trim
             .fitted(self.length, self.is_closed)
             .filter(|part| part.to - part.from < self.length);
-        let Some(PathTrim { from, to }) = part.filter(|_| !trim.from.is_nan() && !trim.to.is_nan())
-        else {
+        let Some(PathTrim { from, to }) = part.filter(|_| !trim.has_nan()) else {
             return false;
         };
         let ([old_from, old_to], [shaft_from, shaft_to]) = (self.ends, self.shaft);
