@@ -20,7 +20,7 @@ struct Pulse {
 
 impl MaterialExtension for Pulse {
     fn fragment_shader() -> ShaderRef {
-        "shaders/pulse.wgsl".into()
+        "shaders/pulse.wesl".into()
     }
 }
 

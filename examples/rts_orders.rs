@@ -88,7 +88,7 @@ fn wander_on(
 }
 
 fn command(
-    click: On<Pointer<Click>>,
+    click: On<PointerClick>,
     mut units: Query<(Entity, &mut FollowPath, &Transform, Has<Selected>)>,
     mut orders: Query<&mut WidePath>,
     mut commands: Commands,

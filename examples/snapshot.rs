@@ -13,9 +13,9 @@ use std::{path::PathBuf, process::ExitCode};
 use bevy::{
     asset::{AssetPath, RecursiveDependencyLoadState},
     log::{Level, LogPlugin},
-    math::bounding::{Aabb3d, BoundingVolume},
     prelude::*,
     render::settings::RenderCreation,
+    shape::{Aabb3d, BoundingVolume},
     time::TimeUpdateStrategy,
 };
 use bevy_wide_path::{PathFile, prelude::*};

@@ -107,7 +107,7 @@ fn routes() -> HashMap<IVec2, Vec<IVec2>> {
 }
 
 fn aim(
-    hover: On<Pointer<Over>>,
+    hover: On<PointerOver>,
     routes: Query<&Route>,
     arrow: Single<(&mut WidePath, &mut PathColorChange)>,
 ) {

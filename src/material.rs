@@ -55,11 +55,6 @@ impl Material for WidePathMaterial {
         FRAGMENT_SHADER.into()
     }
 
-    // Unlike `Blend`, this keeps its blend state under order-independent transparency.
-    fn alpha_mode(&self) -> AlphaMode {
-        AlphaMode::Premultiplied
-    }
-
     fn enable_prepass() -> bool {
         false
     }

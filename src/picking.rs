@@ -14,7 +14,7 @@ use crate::{PathMeasure, geometry::box_tree::Bounds, prelude::*, source::Source}
 use beam::{Beam, Sphere};
 use cast::PathCaster;
 
-/// Makes [`Pointer`] events, such as [`Over`], [`Click`] and [`Drag`], work on paths.
+/// Makes pointer events, such as [`PointerOver`], [`PointerClick`] and [`PointerDrag`], work on paths.
 ///
 /// A path is hit within its width and outline and inside its trim, or within four pixels of its
 /// centre line. The gaps between dashes count, and marks do not. Of paths at one height, the one
@@ -24,7 +24,7 @@ use cast::PathCaster;
 /// # use bevy::prelude::*;
 /// # use bevy_wide_path::prelude::*;
 /// fn spawn_road(mut commands: Commands) {
-///     commands.spawn(WidePath::circle(8.0)).observe(|click: On<Pointer<Click>>| {
+///     commands.spawn(WidePath::circle(8.0)).observe(|click: On<PointerClick>| {
 ///         if let Some(spot) = click.hit.extra_as::<PathSpot>() {
 ///             info!("clicked {} along the road", spot.distance);
 ///         }

@@ -28,12 +28,11 @@ pub(crate) fn plugin(app: &mut App) {
         return;
     }
     let stats = SharedStats::default();
-    app.add_plugins(MaterialPlugin::<WidePathMaterial>::default())
+    app.add_plugins((MaterialPlugin::<WidePathMaterial>::default(), shaders::plugin))
         .insert_resource(stats.clone())
         .add_systems(First, stats::receive_stats);
 
     let world = app.world_mut();
-    shaders::load(world);
     meshes::load(world);
     let mut materials = world.resource_mut::<Assets<WidePathMaterial>>();
     materials

@@ -70,7 +70,7 @@ optional_components!(
 );
 
 /// Change detection sees a look come, but not go.
-pub(crate) fn notice_removal(removal: On<Remove, Optional>, mut world: DeferredWorld) {
+pub(crate) fn notice_removal(removal: On<Remove<Optional>>, mut world: DeferredWorld) {
     if let Some(mut path) = world.get_mut::<WidePath>(removal.entity) {
         path.set_changed();
     }

@@ -12,7 +12,7 @@ jobs:
   check:
     runs-on: ubuntu-latest
     # The scripts install Debian's packages.
-    container: rust:1.95-bookworm
+    container: rust:1.100-bookworm
     timeout-minutes: 90
     strategy:
       fail-fast: false

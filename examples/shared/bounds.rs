@@ -1,8 +1,8 @@
 //! Finds what a camera must frame.
 
 use bevy::{
-    math::bounding::{Aabb3d, BoundingVolume},
     prelude::*,
+    shape::{Aabb3d, BoundingVolume},
 };
 use bevy_wide_path::prelude::*;
 

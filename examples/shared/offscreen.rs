@@ -1,7 +1,7 @@
 //! Runs Bevy with no window, frame by frame, and reads its pictures back.
 
 use std::{
-    sync::{Arc, mpsc},
+    sync::mpsc,
     time::{Duration, Instant},
 };
 
@@ -17,13 +17,11 @@ use bevy::{
         render_resource::{
             CachedPipelineState, PipelineCache, PipelineDescriptor, PollType, TextureFormat,
         },
-        renderer::{
-            RenderAdapter, RenderAdapterInfo, RenderDevice, RenderInstance, RenderQueue,
-            WgpuWrapper,
-        },
+        renderer::{RenderAdapter, RenderAdapterInfo, RenderDevice, RenderInstance, RenderQueue},
         settings::RenderCreation,
         view::screenshot::{Screenshot, ScreenshotCaptured},
     },
+    shader::ShaderCacheError,
     tasks::block_on,
     window::ExitCondition,
     winit::WinitPlugin,
@@ -45,40 +43,40 @@ pub fn plugins(render_creation: RenderCreation) -> PluginGroupBuilder {
 
 /// A device that checks every call and draws nothing, with the limits of a desktop GPU.
 pub fn no_op_device() -> RenderCreation {
-    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-    descriptor.backends = wgpu::Backends::NOOP;
-    descriptor.flags = wgpu::InstanceFlags::empty();
-    descriptor.backend_options.noop.enable = true;
-    let instance = wgpu::Instance::new(descriptor);
-    let adapter =
-        block_on(instance.request_adapter(&default())).expect("the no-op backend is compiled in");
     let unusable = wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES
         | wgpu::Features::MAPPABLE_PRIMARY_BUFFERS
         | wgpu::Features::TEXTURE_BINDING_ARRAY
         | wgpu::Features::BUFFER_BINDING_ARRAY
         | wgpu::Features::all_experimental_mask();
-    let descriptor = wgpu::DeviceDescriptor {
-        required_features: adapter.features() - unusable,
-        required_limits: wgpu::Limits {
-            max_texture_dimension_2d: 16_384,
-            max_buffer_size: 1 << 30,
-            max_storage_buffer_binding_size: 1 << 30,
-            max_storage_buffers_per_shader_stage: 64,
-            max_storage_textures_per_shader_stage: 64,
-            max_sampled_textures_per_shader_stage: 64,
-            max_immediate_size: 256,
-            ..default()
-        },
+    let required_features = wgpu::Features::all() - unusable;
+    let required_limits = wgpu::Limits {
+        max_texture_dimension_2d: 16_384,
+        max_buffer_size: 1 << 30,
+        max_storage_buffer_binding_size: 1 << 30,
+        max_storage_buffers_per_shader_stage: 64,
+        max_storage_textures_per_shader_stage: 64,
+        max_sampled_textures_per_shader_stage: 64,
+        max_immediate_size: 256,
         ..default()
     };
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    descriptor.backends = wgpu::Backends::NOOP;
+    descriptor.flags = wgpu::InstanceFlags::empty();
+    descriptor.backend_options.noop.enable = true;
+    // The adapter's own limits overflow wgpu's validation of indirect draws.
+    descriptor.backend_options.noop.limits = Some(required_limits.clone());
+    let instance = wgpu::Instance::new(descriptor);
+    let adapter =
+        block_on(instance.request_adapter(&default())).expect("the no-op backend is compiled in");
+    let descriptor = wgpu::DeviceDescriptor { required_features, required_limits, ..default() };
     let (device, queue) =
         block_on(adapter.request_device(&descriptor)).expect("the no-op adapter has a device");
     RenderCreation::manual(
         device.into(),
-        RenderQueue(Arc::new(WgpuWrapper::new(queue))),
-        RenderAdapterInfo(WgpuWrapper::new(adapter.get_info())),
-        RenderAdapter(Arc::new(WgpuWrapper::new(adapter))),
-        RenderInstance(Arc::new(WgpuWrapper::new(instance))),
+        RenderQueue::new(queue),
+        RenderAdapterInfo::new(adapter.get_info()),
+        RenderAdapter::new(adapter),
+        RenderInstance::new(instance),
     )
 }
 
@@ -127,7 +125,11 @@ pub fn settle(app: &mut App) -> Result {
                 && !matches!(pipeline.state, CachedPipelineState::Ok(_))
             {
                 quiet = 0;
-                if start.elapsed() > PATIENCE {
+                let is_broken = matches!(
+                    pipeline.state,
+                    CachedPipelineState::Err(ShaderCacheError::ProcessShaderError(_))
+                );
+                if is_broken || start.elapsed() > PATIENCE {
                     return Err(format!("{:?} never compiled", descriptor.label).into());
                 }
             }

@@ -1,8 +1,8 @@
 //! A lit ground and an orbit camera that frame whatever paths there are.
 
 use bevy::{
-    camera::Hdr, core_pipeline::tonemapping::Tonemapping, math::bounding::BoundingVolume,
-    post_process::bloom::Bloom, prelude::*,
+    camera::Hdr, core_pipeline::tonemapping::Tonemapping, post_process::bloom::Bloom, prelude::*,
+    shape::BoundingVolume,
 };
 use bevy_panorbit_camera::PanOrbitCamera;
 use bevy_wide_path::prelude::*;

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::centre_line::CentreLine;
+use super::{centre_line::CentreLine, lerp};
 
 /// A place on a line: `fraction` of the way along `segment`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,7 +14,7 @@ pub(crate) struct Place {
 impl Place {
     pub fn position(self, line: CentreLine) -> Vec3 {
         let [start, end] = line.ends(self.segment);
-        start.lerp(end, self.fraction)
+        lerp(start, end, self.fraction)
     }
 }
 

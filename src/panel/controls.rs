@@ -4,8 +4,8 @@ use core::ops::RangeInclusive;
 
 use bevy::{
     ecs::component::Mutable,
-    math::bounding::{Aabb3d, BoundingVolume},
     prelude::*,
+    shape::{Aabb3d, BoundingVolume},
 };
 use bevy_egui::egui;
 

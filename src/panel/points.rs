@@ -1,9 +1,9 @@
 //! Edits of a path's points, which keep its per-point lists in step.
 
-use bevy::{math::VectorSpace, prelude::*};
+use bevy::prelude::*;
 
 use super::history::Step;
-use crate::prelude::*;
+use crate::{geometry::lerp, prelude::*};
 
 #[derive(Clone, Copy)]
 pub(super) enum PointEdit {
@@ -30,20 +30,20 @@ pub(super) fn apply(edit: PointEdit, world: &mut World, entity: Entity) {
         PointEdit::Append(point) => path.push(point),
         PointEdit::Split(_) | PointEdit::Delete(_) => {
             let mut points = path.points().to_vec();
-            edit.follow(&mut points, None, Vec3::lerp);
+            edit.follow(&mut points, None, lerp);
             path.set_points(points);
         }
     }
     let mix = |a: Color, b: Color, share| a.to_linear().mix(&b.to_linear(), share).into();
     if let Some(mut widths) = world.get_mut::<PathWidths>(entity) {
-        edit.follow(&mut widths, Some(1.0), VectorSpace::lerp);
+        edit.follow(&mut widths, Some(1.0), lerp);
     }
     if let Some(mut colors) = world.get_mut::<PathColors>(entity) {
         edit.follow(&mut colors, Some(Color::WHITE), mix);
     }
     if let Some(mut waypoints) = world.get_mut::<PathWaypoints>(entity) {
         edit.follow(&mut waypoints.colors, None, mix);
-        edit.follow(&mut waypoints.phases, None, VectorSpace::lerp);
+        edit.follow(&mut waypoints.phases, None, lerp);
     }
 }
 

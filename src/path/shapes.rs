@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::{WidePath, points::PathPoint};
 use crate::geometry::{
-    fan,
+    fan, lerp,
     simplify::{importances, nearest_fraction},
 };
 
@@ -37,7 +37,7 @@ impl WidePath {
             return Self::default();
         }
         let sample =
-            |share: f32| curve.sample_clamped(domain.start().lerp(domain.end(), share)).to_vec3();
+            |share: f32| curve.sample_clamped(lerp(domain.start(), domain.end(), share)).to_vec3();
         let mut points = vec![sample(0.0)];
         for stretch in 0..FIRST_STRETCHES {
             let [start, end] =
@@ -179,7 +179,7 @@ fn flatten(
 ) {
     let chord = [shares.start, shares.end].map(curve);
     let strays = |share: f32| {
-        let point = curve(shares.start.lerp(shares.end, share));
+        let point = curve(lerp(shares.start, shares.end, share));
         // The farthest point may lie between these samples.
         point.distance(chord[0].lerp(chord[1], nearest_fraction(chord, point))) > 0.8 * tolerance
     };

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::beam::{Beam, Sphere};
 use crate::{
     PathCap, PathMeasure, PathTrim,
-    geometry::{ruler::Place, simplify::nearest_fraction},
+    geometry::{lerp, ruler::Place, simplify::nearest_fraction},
     source::SourceItem,
 };
 
@@ -91,7 +91,7 @@ impl Stroke<'_> {
         let away = vec2(from_start.dot(forward) - along, from_start.dot(sideways));
         let factors = self.widths.get(segment).zip(self.widths.get(line.point_index(segment + 1)));
         let radius =
-            path.width / 2.0 * factors.map_or(1.0, |(&a, &b)| a.lerp(b, place_at(along).fraction));
+            path.width / 2.0 * factors.map_or(1.0, |(&a, &b)| lerp(a, b, place_at(along).fraction));
         let is_at_a_cap =
             if away.x < 0.0 { from >= 0.0 } else { to <= length + 1e-6 * self.shown.to };
         let is_whole_loop = line.closed && self.shown.to - self.shown.from >= path.length();
@@ -122,7 +122,7 @@ impl Stroke<'_> {
         (near_depth > 0.0 && miss <= slack).then(|| {
             (
                 depth * (1.0 + SAME_DEPTH * (1.0 + miss / slack)),
-                (depth, place_at(shown[0].lerp(shown[1], share))),
+                (depth, place_at(lerp(shown[0], shown[1], share))),
             )
         })
     }

@@ -4,13 +4,17 @@ mod bindings;
 mod draw;
 mod pipelines;
 mod storage;
+mod transmission;
 mod uploads;
 mod water;
 
 use bevy::{
     camera::visibility::RenderLayers,
-    core_pipeline::core_3d::Transparent3d,
-    pbr::ViewKeyCache,
+    core_pipeline::{
+        Core3d, Core3dSystems,
+        core_3d::{Transparent3d, main_opaque_pass_3d},
+    },
+    pbr::{Transmissive3d, ViewKeyCache, main_transmissive_pass_3d},
     platform::collections::HashMap,
     prelude::*,
     render::{
@@ -50,12 +54,22 @@ pub(super) fn add_to(render_app: &mut SubApp) {
         .add_systems(
             Render,
             (
-                plan_views.pipe(queue_views).in_set(RenderSystems::Queue),
+                plan_views
+                    .pipe(queue_views)
+                    .after(RenderSystems::QueueMeshes)
+                    .in_set(RenderSystems::Queue),
                 water::lay_waters_between_tiers
                     .run_if(water::has_water)
                     .after(sort_phase_system::<Transparent3d>)
                     .in_set(RenderSystems::PhaseSort),
             ),
+        )
+        .add_systems(
+            Core3d,
+            transmission::draw_covered_tiers
+                .after(main_opaque_pass_3d)
+                .before(main_transmissive_pass_3d)
+                .in_set(Core3dSystems::MainPass),
         );
 }
 
@@ -103,6 +117,7 @@ fn plan_views(
 fn queue_views(
     mut views: ResMut<Views>,
     mut phases: ResMut<ViewSortedRenderPhases<Transparent3d>>,
+    (transmissive, waters): (Res<ViewSortedRenderPhases<Transmissive3d>>, Res<Waters>),
     (view_keys, draw_functions): (Res<ViewKeyCache>, Res<DrawFunctions<Transparent3d>>),
     mut binder: Binder,
     textures: Res<Textures>,
@@ -119,7 +134,14 @@ fn queue_views(
         let (Some(phase), Some(&key)) = (phases.get_mut(id), view_keys.get(id)) else { continue };
         // The two built-in skins are in every plan, so that a first path or look shows at once.
         view.skins = view.plan.skins().iter().map(|skin| binder.bind(key, skin, view)).collect();
+        let highest_covered = transmissive.get(id).and_then(|meshes| {
+            let (levels, pipelines) = (view.plan.water_levels(), &binder.pipelines.cache);
+            transmission::highest_covered_tier(meshes, &waters, levels, pipelines)
+        });
+        view.covered_tiers = default();
         for &tier in &view.plan.tiers {
+            let is_covered = Some(tier.into()) <= highest_covered;
+            let phase = if is_covered { &mut view.covered_tiers } else { &mut *phase };
             water::add_tier(phase, tier, draw_function);
         }
         stats.count(&view.plan);

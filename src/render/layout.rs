@@ -1,4 +1,4 @@
-//! The one home of the numbers that Rust and WGSL share.
+//! The one home of the numbers that Rust and the shaders share.
 //!
 //! All data reaches the shaders in textures of four 32-bit words a texel, since WebGL2 has no
 //! storage buffers. An address counts texels from the start of a texture.
@@ -16,12 +16,9 @@ macro_rules! shared_constants {
         $($(#[$doc])* pub(super) const $name: u32 = $value;)*
 
         /// These constants as the shader module `bevy_wide_path::layout`.
-        pub(super) fn wgsl() -> String {
+        pub(super) fn wesl() -> String {
             let constants = [$(format!("const {}: u32 = {}u;\n", stringify!($name), $name)),*].concat();
-            format!(
-                "#define_import_path bevy_wide_path::layout\n{constants}\
-                 const GENTLE_TURN_COSINE: f32 = {GENTLE_TURN_COSINE:?};\n"
-            )
+            format!("{constants}const GENTLE_TURN_COSINE: f32 = {GENTLE_TURN_COSINE:?};\n")
         }
     };
 }

@@ -1,6 +1,6 @@
 //! Embeds the shaders, so that a game copies no assets.
 
-use bevy::prelude::*;
+use bevy::{prelude::*, shader::ShaderImport};
 
 use super::layout;
 use crate::material::{FRAGMENT_SHADER, VERTEX_SHADER};
@@ -9,35 +9,47 @@ use crate::material::{FRAGMENT_SHADER, VERTEX_SHADER};
 #[derive(Resource)]
 struct ShaderModules(#[expect(dead_code, reason = "only held")] Vec<Handle<Shader>>);
 
-macro_rules! shader {
-    ($file:literal) => {
-        Shader::from_wgsl(
-            include_str!(concat!("shaders/", $file)),
-            concat!("bevy_wide_path/", $file),
-        )
+/// The module `bevy_wide_path::NAME`. Bevy's own macros would put this crate's folders in its name.
+macro_rules! module {
+    ($name:literal) => {
+        module!($name, include_str!(concat!("shaders/", $name, ".wesl")))
+    };
+    ($name:literal, $source:expr) => {
+        Shader::from_wesl($source, concat!("embedded://bevy_wide_path/", $name, ".wesl"))
     };
 }
 
-pub(super) fn load(world: &mut World) {
-    let mut shaders = world.resource_mut::<Assets<Shader>>();
-    for (handle, shader) in
-        [(VERTEX_SHADER, shader!("vertex.wgsl")), (FRAGMENT_SHADER, shader!("fragment.wgsl"))]
-    {
-        shaders.insert(&handle, shader).expect("a UUID handle is always valid");
-    }
+pub(super) fn plugin(app: &mut App) {
     let modules = [
-        Shader::from_wgsl(layout::wgsl(), "bevy_wide_path/layout.wgsl"),
-        shader!("tables.wgsl"),
-        shader!("projection.wgsl"),
-        shader!("stretch.wgsl"),
-        shader!("plain.wgsl"),
-        shader!("drape.wgsl"),
-        shader!("styled.wgsl"),
-        shader!("edges.wgsl"),
-        shader!("looks.wgsl"),
-        shader!("light.wgsl"),
-        shader!("paint.wgsl"),
+        module!("layout", layout::wesl()),
+        module!("tables"),
+        module!("projection"),
+        module!("stretch"),
+        module!("plain"),
+        module!("drape"),
+        module!("styled"),
+        module!("edges"),
+        module!("looks"),
+        module!("light"),
+        module!("paint"),
     ];
-    let modules = modules.map(|shader| shaders.add(shader));
-    world.insert_resource(ShaderModules(modules.into()));
+    let modules = modules.map(|module| app.world_mut().add_asset(module));
+    app.insert_resource(ShaderModules(modules.into()))
+        .add_systems(Update, add_entry_points.run_if(is_time_for_entry_points));
+}
+
+/// Bevy's modules load in the background, and compiling a shader before them logs a warning.
+fn is_time_for_entry_points(shaders: Res<Assets<Shader>>, server: Res<AssetServer>) -> bool {
+    let is_loading = |import: &ShaderImport| {
+        let ShaderImport::Custom(module) = import else { return false };
+        let file = server.get_path_id(format!("embedded://{}.wesl", module.replace("::", "/")));
+        file.is_some_and(|file| server.load_state(file).is_loading())
+    };
+    !shaders.contains(&VERTEX_SHADER)
+        && !shaders.iter().flat_map(|(_, shader)| &shader.imports).any(is_loading)
+}
+
+fn add_entry_points(mut shaders: ResMut<Assets<Shader>>) -> Result {
+    shaders.insert(&VERTEX_SHADER, module!("vertex"))?;
+    Ok(shaders.insert(&FRAGMENT_SHADER, module!("fragment"))?)
 }

@@ -4,7 +4,7 @@ use bevy::{
     anti_alias::taa::TemporalAntiAliasing,
     camera::{Hdr, Viewport},
     core_pipeline::{oit::OrderIndependentTransparencySettings, prepass::*},
-    pbr::{DefaultOpaqueRendererMethod, ScreenSpaceAmbientOcclusion},
+    pbr::{DefaultOpaqueRendererMethod, ScreenSpaceAmbientOcclusion, ScreenSpaceTransmission},
     post_process::bloom::Bloom,
     prelude::*,
     render::settings::RenderCreation,
@@ -205,5 +205,37 @@ fn water_shows_through_a_route_and_covers_a_sunken_one_and_smoke_covers_both() {
             .into_iter()
             .filter(|&(covers, _)| covers)
             .fold(NOTHING, |under, (_, paint)| (under + paint) * 0.5)
+    });
+}
+
+#[test]
+fn blended_water_and_glass_that_refract_cover_the_paths_beneath_them() {
+    let mut canvas = Canvas::with(RenderCreation::default(), |_| {});
+    canvas.set_camera(ScreenSpaceTransmission::default());
+    let sunken = LINE.map(|point| point + Vec2::Y * 3.0);
+    canvas.spawn(red(&LINE, 2.0));
+    canvas.spawn(red(&sunken, 2.0).with_height(-1.0));
+    // Unlit, it is drawn in the transmissive pass and yet has a colour that the test knows.
+    let refracting = || StandardMaterial { specular_transmission: 0.5, ..unlit(HALF_BLUE) };
+    let blend = |paints: [(bool, LinearRgba); 3]| {
+        let covering = paints.into_iter().filter(|&(covers, _)| covers);
+        covering.fold(NOTHING, |under, (_, paint)| (under + paint) * 0.5)
+    };
+    let paths = |ray| {
+        let at = |height| ground_point(ray, height).unwrap();
+        [distance_to(&sunken, at(-1.0)), distance_to(&LINE, at(0.0))].map(|to| (to < 1.0, HALF_RED))
+    };
+
+    let water = canvas.spawn_mesh(Plane3d::new(Vec3::Y, Vec2::splat(60.0)), refracting(), ());
+    canvas.expect_rays(|ray| blend([paths(ray)[0], (true, HALF_BLUE), paths(ray)[1]]));
+    canvas.entity(water).despawn();
+    canvas.spawn_mesh(
+        Cuboid::new(2.0, 1.0, 60.0),
+        refracting(),
+        Transform::from_xyz(0.0, 2.0, 0.0),
+    );
+    canvas.expect_rays(|ray| {
+        let is_under_glass = ground_point(ray, 2.5).unwrap().x.abs() < 1.0;
+        blend([paths(ray)[0], paths(ray)[1], (is_under_glass, HALF_BLUE)])
     });
 }

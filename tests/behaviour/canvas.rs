@@ -56,6 +56,13 @@ pub fn colour_in(picture: &Image, pixel: UVec2) -> LinearRgba {
     picture.get_color_at(pixel.x, pixel.y).unwrap().to_linear()
 }
 
+/// Gives a test the GPU and the log to itself. Some drivers fail when several devices start at once.
+pub fn take_turn() -> MutexGuard<'static, ()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    crate::faults::capture_log();
+    TURN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 pub struct Canvas {
     pub app: App,
     pub camera: Entity,
@@ -63,7 +70,6 @@ pub struct Canvas {
     /// Whether another camera draws outside this one's viewport, which is otherwise empty.
     pub is_split: bool,
     last_picture: Option<Image>,
-    /// Some drivers fail when several devices start at once.
     _turn: MutexGuard<'static, ()>,
 }
 
@@ -88,11 +94,7 @@ impl Canvas {
     }
 
     pub fn with(device: RenderCreation, configure: impl FnOnce(&mut App)) -> Self {
-        static TURN: Mutex<()> = Mutex::new(());
-        let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-        crate::faults::capture_log();
-        // Bevy keeps its first answer for the whole process, and this one suits every device.
-        bevy::render::storage_buffers_are_unsupported(&wgpu::Limits::downlevel_webgl2_defaults());
+        let _turn = take_turn();
         let mut app = App::new();
         app.add_plugins((offscreen::plugins(device).disable::<LogPlugin>(), WidePathPlugin))
             .insert_resource(ClearColor(NOTHING.into()))

@@ -154,7 +154,7 @@ fn a_hundred_thousand_frames_leave_all_memory_flat() {
             .unwrap()
     };
     let mut canvas = Canvas::blind();
-    // Clustering lights on the GPU, Bevy 0.19.1 adds to `metadata_staging_pending_buffers` in every
+    // Clustering lights on the GPU, Bevy 0.20.1 adds to `metadata_staging_pending_buffers` in every
     // frame and never takes from it, with or without paths.
     canvas.app.world_mut().resource_mut::<GlobalClusterSettings>().gpu_clustering = None;
     let mut monkey = Monkey::new(&mut canvas);

@@ -1,6 +1,11 @@
 //! A lit path looks like a `StandardMaterial` in its place.
 
-use bevy::{prelude::*, render::settings::RenderCreation};
+use bevy::{
+    core_pipeline::tonemapping::{DebandDither, Tonemapping},
+    mesh::MeshCompressionArgs,
+    prelude::*,
+    render::{settings::RenderCreation, view::ColorGrading},
+};
 use bevy_wide_path::prelude::*;
 
 use crate::{canvas::*, hills::*, offscreen};
@@ -80,9 +85,12 @@ fn flat_sloped_and_draped_paths_take_light_and_shadow() {
         let hills = Hills::new(UVec2::splat(40), Vec2::splat(30.0), |_, at| {
             0.5 * (0.5 * at.x).sin() * (0.4 * at.y).cos()
         });
-        compare(&mut canvas, hills.mesh(), |path, ground| {
-            _ = path.insert((wide(0.0), DrapeOn(ground)))
-        });
+        for compression in [MeshCompressionArgs::none(), MeshCompressionArgs::regular()] {
+            let mesh = hills.mesh().compressed_mesh(&compression).unwrap();
+            compare(&mut canvas, mesh, |path, ground| {
+                _ = path.insert((wide(0.0), DrapeOn(ground)))
+            });
+        }
     }
 }
 
@@ -91,4 +99,32 @@ fn a_path_is_unlit_unless_it_asks() {
     let mut canvas = lit_canvas(Canvas::webgl2());
     canvas.spawn(WidePath::new([Vec2::ZERO]).with_width(10.0).with_color(HALF_RED));
     canvas.expect(|at| one_coat_if(at.length() < 5.0));
+}
+
+#[test]
+fn tonemapping_grading_and_dither_treat_a_path_as_they_do_a_mesh() {
+    let (mut canvas, glow) = (Canvas::new(), LinearRgba::rgb(1.6, 0.4, 0.1));
+    let west = Transform::from_xyz(-5.0, 0.0, 0.0);
+    canvas.spawn_mesh(Plane3d::new(Vec3::Y, Vec2::splat(5.0)), unlit(glow), west);
+    canvas.spawn(WidePath::new([vec2(5.0, 0.0)]).with_width(10.0).with_color(glow));
+    let mut grading = ColorGrading::default();
+    (grading.global.exposure, grading.global.post_saturation) = (-0.7, 0.8);
+
+    let mut means = Vec::new();
+    for tonemapping in
+        [Tonemapping::None, Tonemapping::Linear, Tonemapping::Reinhard, Tonemapping::TonyMcMapface]
+    {
+        canvas.set_camera((tonemapping, grading.clone(), DebandDither::Enabled));
+        let picture = canvas.picture();
+        let [mesh, path] = [60, 160].map(|left| {
+            let pixels = grid(uvec2(left, 70)..uvec2(left + 20, 90));
+            pixels.map(|pixel| colour_in(&picture, pixel).to_vec3()).collect::<Vec<_>>()
+        });
+        let is_dithered = |pixels: &[Vec3]| pixels.iter().any(|&pixel| pixel != pixels[0]);
+        assert_eq!([&mesh[..], &path].map(is_dithered), [tonemapping != Tonemapping::None; 2]);
+        let [mesh, path] = [mesh, path].map(|pixels| pixels.iter().sum::<Vec3>() / 400.0);
+        assert!(mesh.distance(path) < 0.002, "{tonemapping:?}: {path}, not {mesh}");
+        assert!(means.iter().all(|&other| path.distance(other) > 0.01), "{tonemapping:?}");
+        means.push(path);
+    }
 }

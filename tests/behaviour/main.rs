@@ -22,6 +22,7 @@ mod offscreen;
 mod panel;
 #[cfg(feature = "picking")]
 mod picking;
+mod platforms;
 mod saving;
 mod scene;
 mod shapes;

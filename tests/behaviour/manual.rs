@@ -63,7 +63,7 @@ fn playing((mut commands, world, measures): (Commands, &World, PathMeasures), en
     commands
         .spawn(FollowPath::new(entity, 2.0).with_erasing(true))
         .observe(|arrival: On<PathArrival>, mut commands: Commands| commands.entity(arrival.path).despawn());
-    commands.entity(entity).observe(|click: On<Pointer<Click>>| {
+    commands.entity(entity).observe(|click: On<PointerClick>| {
         if let Some(spot) = click.hit.extra_as::<PathSpot>() {
             info!("{} along", spot.distance);
         }

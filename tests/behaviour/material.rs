@@ -2,9 +2,10 @@
 
 use bevy::{
     asset::uuid_handle,
+    core_pipeline::oit::OrderIndependentTransparencySettings,
     pbr::{ExtendedMaterial, MaterialExtension},
     prelude::*,
-    render::render_resource::AsBindGroup,
+    render::{render_resource::AsBindGroup, settings::RenderCreation},
     shader::ShaderRef,
 };
 use bevy_wide_path::prelude::*;
@@ -27,21 +28,32 @@ impl MaterialExtension for Probe {
 
 #[test]
 fn a_games_own_shader_gets_its_place_and_keeps_the_batch() {
+    check_probe(Canvas::webgl2(), ());
+}
+
+#[test]
+fn a_games_own_shader_is_blended_once_under_order_independent_transparency() {
+    check_probe(default(), (Msaa::Off, OrderIndependentTransparencySettings::default()));
+}
+
+/// Draws twenty paths, one on another, with a shader that shows what it is given.
+fn check_probe(device: RenderCreation, camera: impl Bundle) {
     let source = "
-        #import bevy_wide_path::{paint::{PathPaint, paint, path_point}, tables::PathVaryings}
-        @group(#{MATERIAL_BIND_GROUP}) @binding(100) var<uniform> gain: vec4<f32>;
+        import bevy_wide_path::{paint::{PathPaint, paint, path_point}, tables::PathVaryings};
+        @group(constants::MATERIAL_BIND_GROUP) @binding(100) var<uniform> gain: vec4<f32>;
         @fragment fn fragment(in: PathVaryings) -> PathPaint {
             var point = path_point(in);
             point.color = gain * vec4(point.along / point.path_length, 0.5 + point.across / 8.0, point.time, point.color.a);
             return paint(in, point);
         }";
-    let mut canvas = Canvas::with(Canvas::webgl2(), |app| {
+    let mut canvas = Canvas::with(device, |app| {
         _ = app.add_plugins(MaterialPlugin::<ExtendedMaterial<WidePathMaterial, Probe>>::default())
     });
+    canvas.set_camera(camera);
     let world = canvas.app.world_mut();
     world
         .resource_mut::<Assets<Shader>>()
-        .insert(&PROBE_SHADER, Shader::from_wgsl(source, "probe.wgsl"))
+        .insert(&PROBE_SHADER, Shader::from_wesl(source, "probe.wesl"))
         .unwrap();
     let probe = Probe { gain: vec4(1.0, 1.0, 0.5, 1.0) };
     let material: Handle<ExtendedMaterial<WidePathMaterial, Probe>> =

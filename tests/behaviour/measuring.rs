@@ -153,3 +153,12 @@ fn shapes_and_curves_keep_to_their_formulas() {
             .is_empty()
     );
 }
+
+#[test]
+fn a_value_that_two_points_share_holds_exactly_between_them() {
+    let level = WidePath::new([vec3(0.0, 0.1, 7.3), vec3(10.0, 0.1, 7.3)]);
+    for step in 0..=1000 {
+        let position = level.measure().at(step as f32 / 100.0).unwrap().position;
+        assert_eq!(position.yz(), vec2(0.1, 7.3), "at step {step}");
+    }
+}

@@ -141,9 +141,9 @@ fn a_thin_path_has_slack_and_gets_over_click_and_drag() {
     canvas.app.init_resource::<Heard>();
     canvas
         .entity(path)
-        .observe(|_: On<Pointer<Over>>, mut heard: ResMut<Heard>| heard.0.push("over"))
-        .observe(|_: On<Pointer<Click>>, mut heard: ResMut<Heard>| heard.0.push("click"))
-        .observe(|_: On<Pointer<Drag>>, mut heard: ResMut<Heard>| heard.0.push("drag"));
+        .observe(|_: On<PointerOver>, mut heard: ResMut<Heard>| heard.0.push("over"))
+        .observe(|_: On<PointerClick>, mut heard: ResMut<Heard>| heard.0.push("click"))
+        .observe(|_: On<PointerDrag>, mut heard: ResMut<Heard>| heard.0.push("drag"));
     let centre = pixel_of(&mut canvas, Vec3::ZERO);
     assert!(hover(&mut canvas, centre + Vec2::Y * 5.0).is_none());
     let near = centre + Vec2::Y * 3.0;

@@ -5,8 +5,8 @@ use bevy::{
     camera::{primitives::Aabb, visibility::VisibilityClass},
     gltf::GltfSceneName,
     image::{CompressedImageFormats, ImageSampler, ImageType},
+    mesh::MeshCompressionArgs,
     prelude::*,
-    render::sync_world::SyncToRenderWorld,
 };
 use bevy_wide_path::prelude::*;
 
@@ -145,7 +145,7 @@ fn it_floats_by_its_height_and_paints_no_unit() {
     });
 
     canvas.path(path).height = 0.0;
-    let unit = bevy::math::bounding::Aabb3d::new(vec3(-5.0, 0.0, 3.0), vec3(0.5, 2.5, 0.4));
+    let unit = bevy::shape::Aabb3d::new(vec3(-5.0, 0.0, 3.0), vec3(0.5, 2.5, 0.4));
     canvas.spawn_mesh(
         Cuboid::new(1.0, 5.0, 0.8),
         unlit(LinearRgba::BLUE),
@@ -154,7 +154,7 @@ fn it_floats_by_its_height_and_paints_no_unit() {
     canvas.check(|ray, slack| {
         let ground = hills.cast(ray);
         let reach = ground.map_or(f32::MAX, |at| at.distance(ray.origin));
-        match bevy::math::bounding::RayCast3d::from_ray(ray, reach).aabb_intersection_at(&unit) {
+        match bevy::shape::RayCast3d::from_ray(ray, reach).aabb_intersection_at(&unit) {
             Some(_) => LinearRgba::BLUE,
             None => on_route(ground, slack),
         }
@@ -312,7 +312,7 @@ fn it_lies_on_a_gltf_that_loads_later() {
     canvas
         .app
         .register_type::<(Name, ChildOf, Children, Mesh3d, MeshMaterial3d<StandardMaterial>)>();
-    canvas.app.register_type::<(Aabb, VisibilityClass, GltfSceneName, SyncToRenderWorld)>();
+    canvas.app.register_type::<(Aabb, VisibilityClass, GltfSceneName)>();
     let files = canvas.app.world().resource::<EmbeddedAssetRegistry>();
     files.insert_asset("hills.bin".into(), "hills.bin".as_ref(), bytes);
     files.insert_asset("hills.gltf".into(), "hills.gltf".as_ref(), gltf.to_string().into_bytes());
@@ -366,4 +366,15 @@ fn a_mark_that_is_added_later_is_not_culled_with_its_path() {
     canvas.entity(path).insert(PathMarks::end(PathMark::Dot { radius: 60.0 }));
     offscreen::settle(&mut canvas.app).unwrap();
     canvas.expect(|at| one_coat_if(at.distance(end) < 60.0));
+}
+
+#[test]
+fn a_compressed_mesh_is_draped_on_as_any_other() {
+    let (mut canvas, hills) = (Canvas::new(), Hills::rolling(30));
+    let mesh = hills.mesh().compressed_mesh(&MeshCompressionArgs::regular()).unwrap();
+    assert!(mesh.attribute(Mesh::ATTRIBUTE_POSITION).unwrap().as_float3().is_none());
+    let terrain = canvas.spawn_mesh(mesh, unlit(NOTHING), Transform::IDENTITY);
+    canvas.spawn((red(&CORNER, 2.0), DrapeOn(terrain)));
+    offscreen::settle(&mut canvas.app).unwrap();
+    expect_on(&mut canvas, &hills, |at| one_coat_if(distance_to(&CORNER, at) < 1.0));
 }

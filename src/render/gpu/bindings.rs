@@ -50,7 +50,7 @@ pub(super) struct BoundSkin {
 
 #[derive(SystemParam)]
 pub(super) struct Binder<'w> {
-    pipelines: Pipelines<'w>,
+    pub pipelines: Pipelines<'w>,
     textures: Res<'w, Textures>,
     passes: Res<'w, Passes>,
     images: Res<'w, RenderAssets<GpuImage>>,

@@ -7,11 +7,12 @@ use bevy::{
         lifetimeless::{Read, SRes},
     },
     pbr::{
-        MATERIAL_BIND_GROUP_INDEX, MaterialBindGroupAllocators, PreparedMaterial,
-        SetMeshViewBindGroup, SetMeshViewBindingArrayBindGroup,
+        MATERIAL_BIND_GROUP_INDEX, PreparedMaterial, SetMeshViewBindGroup,
+        SetMeshViewBindingArrayBindGroup,
     },
     render::{
         erased_render_asset::ErasedRenderAssets,
+        material_bind_groups::MaterialBindGroupAllocators,
         mesh::allocator::MeshAllocator,
         render_phase::{RenderCommand, RenderCommandResult, TrackedRenderPass},
         render_resource::{IndexFormat, PipelineCache},

@@ -1,8 +1,12 @@
 //! Keeps the GPU's copy of the tables, and of each view's plan.
 
 use bevy::{
+    core_pipeline::core_3d::Transparent3d,
     prelude::*,
-    render::renderer::{RenderDevice, RenderQueue},
+    render::{
+        render_phase::SortedRenderPhase,
+        renderer::{RenderDevice, RenderQueue},
+    },
 };
 
 use super::{
@@ -66,6 +70,8 @@ pub(super) struct View {
     pub facets: [InstanceBuffer; 2],
     /// For each of the plan's skins, once it is ready.
     pub skins: Vec<Option<BoundSkin>>,
+    /// The items that are drawn before transmissive meshes, and not in the transparent pass.
+    pub covered_tiers: SortedRenderPhase<Transparent3d>,
 }
 
 impl View {
@@ -76,6 +82,7 @@ impl View {
             items: [(); 2].map(|()| InstanceBuffer::new(1, device)),
             facets: [(); 2].map(|()| InstanceBuffer::new(1, device)),
             skins: Vec::new(),
+            covered_tiers: default(),
         }
     }
 

@@ -7,6 +7,7 @@ use bevy::{
     camera::primitives::Aabb,
     core_pipeline::core_3d::{Transparent3d, TransparentSortingInfo3d},
     math::Affine3A,
+    pbr::Transmissive3d,
     prelude::*,
     render::{
         Extract,
@@ -39,11 +40,13 @@ pub(super) struct Waters(MainEntityHashMap<Water>);
 /// Whether a view has both paths and other translucent things, or had water until now.
 pub(super) fn may_have_water(
     phases: Res<ViewSortedRenderPhases<Transparent3d>>,
+    transmissive: Res<ViewSortedRenderPhases<Transmissive3d>>,
     views: Res<Views>,
     waters: Res<Waters>,
 ) -> bool {
     let has_meshes = |id| {
         phases.get(id).is_some_and(|phase| phase.items.values().any(|item| tier_of(item).is_none()))
+            || transmissive.get(id).is_some_and(|phase| !phase.items.is_empty())
     };
     has_water(waters)
         || views.0.iter().any(|(id, view)| !view.plan.tiers.is_empty() && has_meshes(id))
@@ -57,10 +60,12 @@ pub(super) fn has_water(waters: Res<Waters>) -> bool {
 pub(super) fn find_waters(
     meshes: Extract<Query<(&Aabb, &GlobalTransform)>>,
     phases: Res<ViewSortedRenderPhases<Transparent3d>>,
+    transmissive: Res<ViewSortedRenderPhases<Transmissive3d>>,
     mut waters: ResMut<Waters>,
 ) {
     waters.0.clear();
-    for &(_, entity) in phases.values().flat_map(|phase| phase.items.keys()) {
+    let blended = phases.values().flat_map(|phase| phase.items.keys());
+    for &(_, entity) in blended.chain(transmissive.values().flat_map(|phase| phase.items.keys())) {
         let Ok((bounds, transform)) = meshes.get(entity.id()) else { continue };
         let placing @ Affine3A { matrix3: axes, .. } = transform.affine();
         let half_size = axes.abs() * bounds.half_extents;
@@ -87,6 +92,12 @@ impl Waters {
         }
         levels.sort_by(f32::total_cmp);
         levels
+    }
+
+    /// Which of `levels` a mesh lies at, if it is water.
+    pub fn level_index(&self, mesh: MainEntity, levels: &[f32]) -> Option<usize> {
+        let water = self.0.get(&mesh)?;
+        levels.iter().position(|&level| level == water.level)
     }
 }
 
@@ -127,10 +138,7 @@ pub(super) fn lay_waters_between_tiers(
         };
         let levels = &view.plan.water_levels()[..top.into()];
         phase.items.sort_by_cached_key(|(_, entity), item| {
-            let water = waters
-                .0
-                .get(entity)
-                .and_then(|water| levels.iter().position(|&level| level == water.level));
+            let water = waters.level_index(*entity, levels);
             tier_of(item)
                 .map(|tier| 2 * usize::from(tier))
                 .or(water.map(|level| 2 * level + 1))

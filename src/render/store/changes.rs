@@ -75,7 +75,10 @@ impl Changes<'_, '_> {
     }
 
     fn update(&self, store: &mut Store, entities: Vec<Entity>) {
-        self.all.iter_many(entities).for_each(|source| store.update(&source, &self.grounds));
+        self.all
+            .iter_many(entities)
+            .flatten()
+            .for_each(|source| store.update(&source, &self.grounds));
     }
 
     fn simplify(&self, store: &mut Store) {

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use crate::{
-    geometry::{centre_line::CentreLine, ruler::Place, simplify::nearest_fraction},
+    geometry::{centre_line::CentreLine, lerp, ruler::Place, simplify::nearest_fraction},
     prelude::*,
     render::layout::{MARK_TEXELS, Texel, float_texel},
     source::{Fault, SourceItem, channels, check_sizes},
@@ -48,10 +48,10 @@ impl PlacedMark {
         let factor = source
             .widths
             .as_ref()
-            .map_or(1.0, |widths| widths[ends[0]].lerp(widths[ends[1]], place.fraction));
+            .map_or(1.0, |widths| lerp(widths[ends[0]], widths[ends[1]], place.fraction));
         let tint = source.colors.as_ref().map_or(Vec4::ONE, |colors| {
             let [from, to] = ends.map(|index| Vec4::from(channels(&colors[index])));
-            from.lerp(to, place.fraction)
+            lerp(from, to, place.fraction)
         });
         let changed = source.color_change.filter(|change| along > change.at);
         let color = changed.map_or(Vec4::from(channels(&source.path.color)) * tint, |change| {

@@ -37,7 +37,8 @@ impl Staging {
         let Some(size) = BufferSize::new(size_of_val(texels) as u64) else { return };
         let alignment = const { BufferSize::new(COPY_BYTES_PER_ROW_ALIGNMENT as u64).unwrap() };
         let room = self.belt.allocate(size, alignment);
-        room.get_mapped_range_mut().copy_from_slice(bytemuck::cast_slice(texels));
+        let mut bytes = room.get_mapped_range_mut().expect("a belt hands out mapped memory");
+        bytes.copy_from_slice(bytemuck::cast_slice(texels));
         let mut offset = room.offset();
         for &line in lines {
             match self.parcels.last_mut() {
@@ -80,9 +81,8 @@ impl Staging {
                     Extent3d { width: ROW_TEXELS, height: lines, depth_or_array_layers: 1 },
                 );
             }
-            self.belt.finish();
+            self.belt.finish_and_recall_on_submit(&encoder);
             queue.submit([encoder.finish()]);
-            self.belt.recall();
         }
         self.most_lines = self.most_lines.max(lines);
         // A belt never shrinks.

@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use super::{Tables, marks::PlacedMark, pieces::Pieces};
 use crate::{
     PathMark, PathTrim,
+    geometry::lerp,
     render::layout::*,
     source::{Fault, SourceItem},
 };
@@ -47,7 +48,7 @@ impl Stretch {
         for (end, mark) in marks.into_iter().enumerate() {
             let Some(mark) = mark else { continue };
             let at = stretch.ends[end];
-            let other_end = at.lerp(stretch.ends[1 - end], share);
+            let other_end = lerp(at, stretch.ends[1 - end], share);
             let placed = PlacedMark::new(mark, source, length, [at, other_end], end == 0)?;
             let first = (LOOKS_MARKS + end as u32 * MARK_TEXELS) as usize;
             looks[first..][..MARK_TEXELS as usize].copy_from_slice(

@@ -1,24 +1,20 @@
 // What light, fog and the camera make of a path's colour.
-#define_import_path bevy_wide_path::light
 
-#import bevy_pbr::{mesh_view_bindings::view, view_transformations}
-#import bevy_wide_path::{layout as at, tables, tables::PathVaryings}
-#ifdef PATH_LIT
-#import bevy_pbr::{mesh_types::MESH_FLAGS_SHADOW_RECEIVER_BIT, pbr_types}
-#import bevy_pbr::pbr_functions::{apply_pbr_lighting, calculate_view}
-#endif
-#ifdef DISTANCE_FOG
-#import bevy_pbr::{mesh_view_bindings::fog, pbr_functions::apply_fog}
-#endif
-#ifdef TONEMAP_IN_SHADER
-#import bevy_core_pipeline::tonemapping::{screen_space_dither, tone_mapping}
-#endif
+@if(TONEMAP_IN_SHADER) import bevy_core_pipeline::tonemapping::{screen_space_dither, tone_mapping};
+import bevy_pbr::render::{mesh_view_bindings::view, view_transformations};
+@if(DISTANCE_FOG) import bevy_pbr::render::{mesh_view_bindings::fog, pbr_functions::apply_fog};
+@if(PATH_LIT) import bevy_pbr::render::{
+    mesh_types::MESH_FLAGS_SHADOW_RECEIVER_BIT,
+    pbr_functions::{apply_pbr_lighting, calculate_view},
+    pbr_types,
+};
+import package::{layout as at, tables, tables::PathVaryings};
 
 fn world_position(pixel: vec2<f32>, depth: f32) -> vec3<f32> {
     return view_transformations::position_ndc_to_world(view_transformations::frag_coord_to_ndc(vec4(pixel, depth, 1.0)));
 }
 
-#ifdef PATH_LIT
+@if(PATH_LIT)
 fn lit(in: PathVaryings, color: vec3<f32>, depth: f32) -> vec3<f32> {
     let surface = tables::look(in.ids.x + at::LOOKS_WORLD);
     var pbr = pbr_types::pbr_input_new();
@@ -34,25 +30,20 @@ fn lit(in: PathVaryings, color: vec3<f32>, depth: f32) -> vec3<f32> {
     pbr.flags = MESH_FLAGS_SHADOW_RECEIVER_BIT;
     return apply_pbr_lighting(pbr).rgb;
 }
-#endif
 
 // As the camera shows a `StandardMaterial` of this colour.
 fn through_camera(in: PathVaryings, base_color: vec4<f32>, depth: f32) -> vec3<f32> {
     let pixel = in.position.xy;
     var color = base_color;
-#ifdef PATH_LIT
-    color = vec4(lit(in, color.rgb, depth), color.a);
-#endif
-#ifdef DISTANCE_FOG
-    color = apply_fog(fog, color, world_position(pixel, depth), view.world_position, pixel);
-#endif
-#ifdef TONEMAP_IN_SHADER
-    color = tone_mapping(color, view.color_grading);
-#ifdef DEBAND_DITHER
-    // Dither belongs in the space that the target stores. A gamma of 2 is near enough, and quick.
-    let dithered = max(sqrt(max(color.rgb, vec3(0.0))) + screen_space_dither(pixel), vec3(0.0));
-    color = vec4(dithered * dithered, color.a);
-#endif
-#endif
+    @if(PATH_LIT) color = vec4(lit(in, color.rgb, depth), color.a);
+    @if(DISTANCE_FOG) color = apply_fog(fog, color, world_position(pixel, depth), view.world_position, pixel);
+    @if(TONEMAP_IN_SHADER) {
+        color = tone_mapping(color, view.color_grading);
+        @if(DEBAND_DITHER) {
+            // Dither belongs in the space that the target stores. A gamma of 2 is near enough, and quick.
+            let dithered = max(sqrt(max(color.rgb, vec3(0.0))) + screen_space_dither(pixel), vec3(0.0));
+            color = vec4(dithered * dithered, color.a);
+        }
+    }
     return color.rgb;
 }

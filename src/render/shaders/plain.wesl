@@ -1,14 +1,13 @@
 // The vertices of flat paths with round joins and caps and no looks. Their fragments need only the
 // distance from a segment, so a quad may reach past its segment and still paint rightly.
-#define_import_path bevy_wide_path::plain
 
-#import bevy_wide_path::{
+import package::{
     layout::GENTLE_TURN_COSINE,
     projection as place,
     projection::{FRINGE_PIXELS, Frame, perpendicular},
     tables,
     tables::{PathVaryings, Run, Style},
-}
+};
 
 fn frame_of(style: Style, centre: vec2<f32>) -> Frame {
     let from_eye = place::from_eye(style.origin) + style.x_axis * centre.x + style.z_axis * centre.y;

@@ -1,8 +1,7 @@
 // The vertices of paths with looks, slopes, or other joins and caps than round. Each quad paints
 // only its own segment, with the caps that start there, and each joint has a disc.
-#define_import_path bevy_wide_path::styled
 
-#import bevy_wide_path::{
+import package::{
     drape,
     layout as at,
     projection as place,
@@ -10,14 +9,12 @@
     stretch,
     tables,
     tables::{PathVaryings, Run, Style, has, look},
-}
+};
 
 // The cosine of the widest turn, 11°, that a slope takes with no landing.
 const RAMP_TURN_COSINE: f32 = 0.98;
 // The greatest share of a segment that one landing takes.
 const LONGEST_LANDING: f32 = 0.4;
-
-#ifdef PATH_LOOKS
 
 struct Path {
     run: Run,
@@ -109,9 +106,7 @@ fn shared_varyings(path: Path, placing: Placing, distance_in_piece: f32, part: u
     out.color = vec4(1.0);
     out.end_color = path.style.color;
     out.plane = plane_of(path, placing);
-#ifdef PATH_LIT
-    out.normal = normal_along(path, placing.x_axis, -perpendicular(placing.y_axis.xz));
-#endif
+    @if(PATH_LIT) out.normal = normal_along(path, placing.x_axis, -perpendicular(placing.y_axis.xz));
 
     let start = bitcast<vec4<f32>>(tables::run_bits(path.run.address + at::RUN_ALONG));
     let periods = look(looks + at::LOOKS_PERIODS).xyz;
@@ -187,46 +182,47 @@ fn quad_corner(item: u32, facet: u32, corner: vec2<f32>) -> PathVaryings {
     let overshoots = vec2<f32>((may_stop & vec2(is_capped)) | vec2(has(path.flags, at::LOOK_CHEVRONS)));
     let outlines = vec2<f32>(may_stop) * path.outline;
 
-#ifdef PATH_DRAPED
-    let past = overshoots * half_width + outlines;
-    let across = half_width + path.outline;
-    let bounds = drape::Bounds(-vec2(past.x, across), vec2(segment_length + past.y, across), path.min_pixels / 2.0, half_width);
-    return drape::lay(out, path.facet, sheet_of(path, placing), bounds, side, vec4(0.0));
-#else
-    // The shares of the segment at which this quad starts and ends, and its `y` there.
-    var shares = vec2(0.0, 1.0);
-    var heights = vec2(first.position.y, last.position.y);
-    var incline = placing.x_axis;
-    if has(path.flags, at::LOOK_SLOPED) {
-        if rise.y != 0.0 {
-            shares.x += landing_share(before.heading, start.heading, half_width + path.outline, length(rise.xz));
-            shares.y -= landing_share(start.heading, end.heading, half_width + path.outline, length(rise.xz));
-        }
-        incline.y /= shares.y - shares.x;
-        let kind = tables::item_kind(item);
-        if kind != at::ITEM_SLOPE {
-            shares = select(vec2(shares.y, 1.0), vec2(0.0, shares.x), kind == at::ITEM_FIRST_LANDING);
-            heights = select(heights.yy, heights.xx, kind == at::ITEM_FIRST_LANDING);
-            incline.y = 0.0;
-        }
-        if shares.x == shares.y {
-            return out;
-        }
-        let foot = mix(start.centre, end.centre, shares.x);
-        out.plane = plane_of(path, Placing(vec3(foot.x, heights.x, foot.y), incline, placing.y_axis));
+    @if(PATH_DRAPED) {
+        let past = overshoots * half_width + outlines;
+        let across = half_width + path.outline;
+        let bounds = drape::Bounds(-vec2(past.x, across), vec2(segment_length + past.y, across), path.min_pixels / 2.0, half_width);
+        return drape::lay(out, path.facet, sheet_of(path, placing), bounds, side, vec4(0.0));
     }
+    @else {
+        // The shares of the segment at which this quad starts and ends, and its `y` there.
+        var shares = vec2(0.0, 1.0);
+        var heights = vec2(first.position.y, last.position.y);
+        var incline = placing.x_axis;
+        if has(path.flags, at::LOOK_SLOPED) {
+            if rise.y != 0.0 {
+                shares.x += landing_share(before.heading, start.heading, half_width + path.outline, length(rise.xz));
+                shares.y -= landing_share(start.heading, end.heading, half_width + path.outline, length(rise.xz));
+            }
+            incline.y /= shares.y - shares.x;
+            let kind = tables::item_kind(item);
+            if kind != at::ITEM_SLOPE {
+                shares = select(vec2(shares.y, 1.0), vec2(0.0, shares.x), kind == at::ITEM_FIRST_LANDING);
+                heights = select(heights.yy, heights.xx, kind == at::ITEM_FIRST_LANDING);
+                incline.y = 0.0;
+            }
+            if shares.x == shares.y {
+                return out;
+            }
+            let foot = mix(start.centre, end.centre, shares.x);
+            out.plane = plane_of(path, Placing(vec3(foot.x, heights.x, foot.y), incline, placing.y_axis));
+        }
 
-    let share = select(shares.x, shares.y, is_end);
-    let centre = mix(start.centre, end.centre, share);
-    let frame = frame_of(path, Placing(vec3(centre.x, select(heights.x, heights.y, is_end), centre.y), incline, placing.y_axis));
-    let pixel = place::pixel_sides(place::pixel_size_at(frame, vec2(0.0, corner.y * (half_width + path.outline))));
-    let radius = max(half_width, path.min_pixels / 2.0 * pixel.y);
-    let past = select(vec2(0.0), overshoots * radius + outlines, shares == vec2(0.0, 1.0));
-    let offset = side * (vec2(select(past.x, past.y, is_end), radius + path.outline) + FRINGE_PIXELS * pixel);
-    out.position = place::position_in(frame, offset);
-    out.place = offset + vec2(share * segment_length, 0.0);
-    return out;
-#endif
+        let share = select(shares.x, shares.y, is_end);
+        let centre = mix(start.centre, end.centre, share);
+        let frame = frame_of(path, Placing(vec3(centre.x, select(heights.x, heights.y, is_end), centre.y), incline, placing.y_axis));
+        let pixel = place::pixel_sides(place::pixel_size_at(frame, vec2(0.0, corner.y * (half_width + path.outline))));
+        let radius = max(half_width, path.min_pixels / 2.0 * pixel.y);
+        let past = select(vec2(0.0), overshoots * radius + outlines, shares == vec2(0.0, 1.0));
+        let offset = side * (vec2(select(past.x, past.y, is_end), radius + path.outline) + FRINGE_PIXELS * pixel);
+        out.position = place::position_in(frame, offset);
+        out.place = offset + vec2(share * segment_length, 0.0);
+        return out;
+    }
 }
 
 fn disc_corner(item: u32, facet: u32, corner: vec3<f32>) -> PathVaryings {
@@ -274,10 +270,10 @@ fn joint_corner(path: Path, index: u32, corner: vec3<f32>) -> PathVaryings {
     out.more = vec4(incoming, outgoing);
     out.color = path.style.color * point.color;
     out.end_color = point.color;
-#ifdef PATH_LIT
-    let arriving = normal_along(path, point.position - point_of(path, index - 1u, before.centre).position, incoming);
-    out.normal = arriving + normal_along(path, point_of(path, index + 1u, after.centre).position - point.position, outgoing);
-#endif
+    @if(PATH_LIT) {
+        let arriving = normal_along(path, point.position - point_of(path, index - 1u, before.centre).position, incoming);
+        out.normal = arriving + normal_along(path, point_of(path, index + 1u, after.centre).position - point.position, outgoing);
+    }
 
     let spread = select(place::round_spread(incoming, outgoing), place::miter_spread(incoming, outgoing), is_miter);
     // Where widths vary over short segments, a disc can stand out on every side.
@@ -286,42 +282,40 @@ fn joint_corner(path: Path, index: u32, corner: vec3<f32>) -> PathVaryings {
     // But a whole disc would spill past a straight cut nearby.
     let is_cut_straight = has(path.flags, at::LOOK_BUTT_CAP) && has(path.flags, at::LOOK_TRIMMED | at::LOOK_DASHES);
     let is_whole = is_round && ((may_bulge && !is_cut_straight) || tables::show_parts.x != 0u);
-#ifdef PATH_DRAPED
-    let radius = (point.half_width + path.outline) * select(length(vec2(1.0, spread)), 1.0, is_round);
-    return draped_disc(out, path, placing, radius, point.half_width, corner.xy, select(out.more, vec4(0.0), is_whole));
-#else
-    let frame = frame_of(path, placing);
-    let bare = place::wedge_corner(corner.z, incoming, outgoing, point.half_width + path.outline, spread, 0.0);
-    let pixel = place::pixel_all_round(place::pixel_size_at(frame, bare));
-    let reach = max(point.half_width, path.min_pixels / 2.0 * pixel) + path.outline + FRINGE_PIXELS * pixel;
-    out.place = select(place::wedge_corner(corner.z, incoming, outgoing, reach, spread, pixel / 4.0), corner.xy * reach, is_whole);
-    out.position = place::position_in(frame, out.place);
-    return out;
-#endif
+    @if(PATH_DRAPED) {
+        let radius = (point.half_width + path.outline) * select(length(vec2(1.0, spread)), 1.0, is_round);
+        return draped_disc(out, path, placing, radius, point.half_width, corner.xy, select(out.more, vec4(0.0), is_whole));
+    }
+    @else {
+        let frame = frame_of(path, placing);
+        let bare = place::wedge_corner(corner.z, incoming, outgoing, point.half_width + path.outline, spread, 0.0);
+        let pixel = place::pixel_all_round(place::pixel_size_at(frame, bare));
+        let reach = max(point.half_width, path.min_pixels / 2.0 * pixel) + path.outline + FRINGE_PIXELS * pixel;
+        out.place = select(place::wedge_corner(corner.z, incoming, outgoing, reach, spread, pixel / 4.0), corner.xy * reach, is_whole);
+        out.position = place::position_in(frame, out.place);
+        return out;
+    }
 }
 
-#ifdef PATH_DRAPED
 // The disc's fan is drawn out into a square, so that it can shrink to the bounds of a facet.
 fn draped_disc(varyings: PathVaryings, path: Path, placing: Placing, radius: f32, half_width: f32, corner: vec2<f32>, wedge: vec4<f32>) -> PathVaryings {
     let least_pixels = path.min_pixels / 2.0 * radius / max(half_width, 1e-20);
     let bounds = drape::Bounds(vec2(-radius), vec2(radius), least_pixels, radius);
     return drape::lay(varyings, path.facet, sheet_of(path, placing), bounds, sign(round(corner)), wedge);
 }
-#endif
 
 // Opens the whole disc round a shape that reaches `radius` from the origin of `placing`. `half_width`
 // is that of the line which it grows with.
 fn opened(varyings: PathVaryings, path: Path, placing: Placing, radius: f32, half_width: f32, corner: vec2<f32>) -> PathVaryings {
-#ifdef PATH_DRAPED
-    return draped_disc(varyings, path, placing, radius + path.outline, half_width, corner, vec4(0.0));
-#else
-    let frame = frame_of(path, placing);
-    let pixel = place::pixel_all_round(place::pixel_size_at(frame, corner * (radius + path.outline)));
-    var out = varyings;
-    out.place = corner * (radius + path.outline + FRINGE_PIXELS * pixel);
-    out.position = place::position_in(frame, out.place);
-    return out;
-#endif
+    @if(PATH_DRAPED) return draped_disc(varyings, path, placing, radius + path.outline, half_width, corner, vec4(0.0));
+    @else {
+        let frame = frame_of(path, placing);
+        let pixel = place::pixel_all_round(place::pixel_size_at(frame, corner * (radius + path.outline)));
+        var out = varyings;
+        out.place = corner * (radius + path.outline + FRINGE_PIXELS * pixel);
+        out.position = place::position_in(frame, out.place);
+        return out;
+    }
 }
 
 fn waypoint_corner(path: Path, index: u32, corner: vec2<f32>) -> PathVaryings {
@@ -372,5 +366,3 @@ fn mark_corner(path: Path, end: u32, corner: vec2<f32>) -> PathVaryings {
     out.color = look(mark + 2u);
     return opened(out, path, placing, max(sizes.x, sizes.y), path.style.half_width * sizes.x / position.w, corner);
 }
-
-#endif

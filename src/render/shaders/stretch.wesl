@@ -1,11 +1,10 @@
 // Which distances along a path are painted, by its trim and its dashes. A range is a `vec2`.
-#define_import_path bevy_wide_path::stretch
 
-#import bevy_wide_path::{
+import package::{
     layout as at,
     tables,
     tables::{has, look},
-}
+};
 
 const ENDLESS: vec2<f32> = vec2(-1e30, 1e30);
 

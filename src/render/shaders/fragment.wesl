@@ -1,7 +1,7 @@
-#import bevy_wide_path::{
+import package::{
     paint::{PathPaint, paint, path_point},
     tables::PathVaryings,
-}
+};
 
 @fragment
 fn fragment(in: PathVaryings) -> PathPaint {

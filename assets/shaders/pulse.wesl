@@ -1,9 +1,9 @@
-#import bevy_wide_path::{
+import bevy_wide_path::{
     paint::{PathPaint, paint, path_point},
     tables::PathVaryings,
-}
+};
 
-@group(#{MATERIAL_BIND_GROUP}) @binding(100) var<uniform> glow: vec4<f32>;
+@group(constants::MATERIAL_BIND_GROUP) @binding(100) var<uniform> glow: vec4<f32>;
 
 @fragment
 fn fragment(in: PathVaryings) -> PathPaint {

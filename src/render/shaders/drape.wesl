@@ -1,16 +1,13 @@
 // Lays a quad or a disc on one facet of a terrain. All that lies on a facet has that facet's very
 // depth, so the keys order it as exactly as they do on a plane.
-#define_import_path bevy_wide_path::drape
 
-#import bevy_wide_path::{
+import package::{
     layout as at,
     projection as place,
     projection::{FRINGE_PIXELS, Sheet},
     tables,
     tables::{PathVaryings, has},
-}
-
-#ifdef PATH_DRAPED
+};
 
 // On a cliff, paint is narrowed so that it is never stretched by more than this. It starts at 60°.
 const MOST_STRETCH: f32 = 2.0;
@@ -132,12 +129,12 @@ fn lay(varyings: PathVaryings, facet_address: u32, sheet: Sheet, bounds: Bounds,
         return out;
     }
     let facet = facet_at(facet_address, tables::look(varyings.ids.x + at::LOOKS_WORLD).x);
-#ifndef PATH_HIDDEN
-    // The far side of a ridge is hidden, and its border would show through the near side.
-    if place::faces_away(facet.corners[0], cross(facet.corners[1] - facet.corners[0], facet.corners[2] - facet.corners[0])) {
-        return varyings;
+    @if(!PATH_HIDDEN) {
+        // The far side of a ridge is hidden, and its border would show through the near side.
+        if place::faces_away(facet.corners[0], cross(facet.corners[1] - facet.corners[0], facet.corners[2] - facet.corners[0])) {
+            return varyings;
+        }
     }
-#endif
     let laid = cast_onto(sheet, facet.corners);
     let a = place_of(sheet, facet.corners[0]);
     let b = place_of(sheet, facet.corners[1]);
@@ -150,28 +147,23 @@ fn lay(varyings: PathVaryings, facet_address: u32, sheet: Sheet, bounds: Bounds,
     out.within = vec4(shares, out.within.w);
     let plane = place::depth_plane(facet.corners[0], facet.corners[1] - facet.corners[0], facet.corners[2] - facet.corners[0]);
     out.plane = vec4(plane, nearest_depth(facet.corners));
-#ifdef PATH_LIT
-    out.normal = facet.normals * shares;
-#endif
+    @if(PATH_LIT) out.normal = facet.normals * shares;
 
     let slopes = vec2(laid.x_axis.y / length(laid.x_axis.xz), laid.y_axis.y / length(laid.y_axis.xz));
     let squared = slopes * slopes;
     out.wedge = vec4(dot(here, wedge.xy), -dot(here, wedge.zw), narrowing(squared.x), out.wedge.w);
-#ifdef PATH_DISCS
-    out.place += slopes * dot(here, slopes) * (narrowing(squared.x + squared.y) - 1.0) / max(squared.x + squared.y, 1.0);
-#else
-    out.place.y *= narrowing(squared.y / (1.0 + squared.x));
-#endif
+    @if(PATH_DISCS) out.place += slopes * dot(here, slopes) * (narrowing(squared.x + squared.y) - 1.0) / max(squared.x + squared.y, 1.0);
+    @else out.place.y *= narrowing(squared.y / (1.0 + squared.x));
     return out;
 }
 
 // The fragment with its caps narrowed on a cliff, as its width already is.
 fn narrowed(in: PathVaryings) -> PathVaryings {
     var out = in;
-#ifndef PATH_DISCS
-    let within = clamp(in.place.x, 0.0, in.shape.x);
-    out.place.x = within + (in.place.x - within) * in.wedge.z;
-#endif
+    @if(!PATH_DISCS) {
+        let within = clamp(in.place.x, 0.0, in.shape.x);
+        out.place.x = within + (in.place.x - within) * in.wedge.z;
+    }
     return out;
 }
 
@@ -189,15 +181,12 @@ fn held_back(in: PathVaryings, depth: f32, is_edge: bool) -> f32 {
 }
 
 fn is_on_its_facet(in: PathVaryings) -> bool {
-#ifdef PATH_HIDDEN
-    // The border can be under the next facet, and would count as hidden.
-    let border = in.within.w - BORDER_PIXELS + 0.01;
-#else
-    let border = in.within.w;
-#endif
+    @if(PATH_HIDDEN) {
+        // The border can be under the next facet, and would count as hidden.
+        let border = in.within.w - BORDER_PIXELS + 0.01;
+    }
+    @else let border = in.within.w;
     let is_on_facet = all(in.within.xyz + border * fwidth(in.within.xyz) >= vec3(0.0));
     let is_in_wedge = all(in.wedge.xy + BORDER_PIXELS * fwidth(in.wedge.xy) >= vec2(0.0));
     return is_on_facet && is_in_wedge;
 }
-
-#endif

@@ -1,8 +1,7 @@
 // The bindings, and what passes from the vertex shader to the fragment shader.
 // `layout.rs` says what each texel holds.
-#define_import_path bevy_wide_path::tables
 
-#import bevy_wide_path::layout as at
+import package::layout as at;
 
 struct Drawing {
     pass_number: u32,
@@ -19,7 +18,7 @@ struct Drawing {
 @group(2) @binding(6) var image_sampler: sampler;
 @group(2) @binding(7) var stretches: texture_2d<u32>;
 @group(2) @binding(8) var terrain: texture_2d<u32>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(0) var<uniform> show_parts: vec4<u32>;
+@group(constants::MATERIAL_BIND_GROUP) @binding(0) var<uniform> show_parts: vec4<u32>;
 
 // A fragment of a quad or a disc.
 struct PathVaryings {
@@ -31,28 +30,22 @@ struct PathVaryings {
     @location(2) @interpolate(flat, either) color: vec4<f32>,
     // The depth at a pixel is the dot product of `xyz` with `(x, y, 1)`. On a facet it is at most `w`.
     @location(3) @interpolate(flat, either) plane: vec4<f32>,
-#ifdef PATH_LOOKS
     // The address of the looks, their flags, the `PART_*` flags, the outline's and the blend's keys.
-    @location(4) @interpolate(flat, either) ids: vec4<u32>,
+    @if(PATH_LOOKS) @location(4) @interpolate(flat, either) ids: vec4<u32>,
     // The distance along the path at the start, and how far into their periods dashes, chevrons and
     // image are there.
-    @location(5) @interpolate(flat, either) along: vec4<f32>,
+    @if(PATH_LOOKS) @location(5) @interpolate(flat, either) along: vec4<f32>,
     // On a quad, half the width at its end and the tolerance of distances. On a joint, the
     // headings in and out. On a mark, its sizes.
-    @location(6) @interpolate(flat, either) more: vec4<f32>,
-    @location(7) @interpolate(flat, either) end_color: vec4<f32>,
+    @if(PATH_LOOKS) @location(6) @interpolate(flat, either) more: vec4<f32>,
+    @if(PATH_LOOKS) @location(7) @interpolate(flat, either) end_color: vec4<f32>,
     // The centres of the rings at the start and at the end, in the terms of `place`.
-    @location(8) @interpolate(flat, either) rings: vec4<f32>,
-#endif
-#ifdef PATH_DRAPED
+    @if(PATH_LOOKS) @location(8) @interpolate(flat, either) rings: vec4<f32>,
     // Three values that are positive on the part's facet, and how many pixels past it to paint.
-    @location(9) within: vec4<f32>,
+    @if(PATH_DRAPED) @location(9) within: vec4<f32>,
     // Two that are positive in a joint's wedge, how much a cliff shortens a cap, and the longest pixel.
-    @location(10) wedge: vec4<f32>,
-#endif
-#ifdef PATH_LIT
-    @location(11) normal: vec3<f32>,
-#endif
+    @if(PATH_DRAPED) @location(10) wedge: vec4<f32>,
+    @if(PATH_LIT) @location(11) normal: vec3<f32>,
 }
 
 const PART_ENDS_PATH: u32 = 1u;

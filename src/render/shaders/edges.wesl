@@ -1,5 +1,4 @@
 // Shapes, each as its nearest edge, and the share of a pixel that they cover.
-#define_import_path bevy_wide_path::edges
 
 struct Edge {
     // Negative inside the shape.

@@ -1,14 +1,10 @@
 // Places flat shapes on the screen.
-#define_import_path bevy_wide_path::projection
 
-#import bevy_pbr::mesh_view_bindings::view
+import bevy_pbr::render::mesh_view_bindings::view;
 
 // How far geometry reaches past an edge, so that each pixel that the edge touches is drawn whole.
-#ifdef MULTISAMPLED
-const FRINGE_PIXELS: f32 = 0.9;
-#else
-const FRINGE_PIXELS: f32 = 0.55;
-#endif
+@if(MULTISAMPLED) const FRINGE_PIXELS: f32 = 0.9;
+@else const FRINGE_PIXELS: f32 = 0.55;
 
 // A point, measured from the eye, and two axes through it.
 struct Sheet {

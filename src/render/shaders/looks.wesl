@@ -1,7 +1,6 @@
 // What a fragment of a path with looks covers, and in which colour.
-#define_import_path bevy_wide_path::looks
 
-#import bevy_wide_path::{
+import package::{
     edges,
     edges::Edge,
     layout as at,
@@ -9,7 +8,7 @@
     stretch,
     tables,
     tables::{PathVaryings, has, look},
-}
+};
 
 struct Sample {
     // The share of the pixel within the outer edge, and within the fill.
@@ -24,8 +23,6 @@ struct Sample {
     across: f32,
     half_width: f32,
 }
-
-#ifdef PATH_LOOKS
 
 // A quad reaches this far past a joint, so that no crack shows.
 const OVERLAP_PIXELS: f32 = 0.5;
@@ -237,18 +234,15 @@ fn sample_looks(in: PathVaryings, steps: mat2x2<f32>) -> Sample {
     let widths = look(in.ids.x + at::LOOKS_EDGE);
     let outline = widths.y;
     let feather = widths.z;
+    @if(PATH_DISCS) let is_mark = has(in.ids.z, tables::PART_DOT | tables::PART_RING | tables::PART_ARROW);
+    @else let is_mark = false;
     var cut: Cut;
-#ifdef PATH_DISCS
-    let is_mark = has(in.ids.z, tables::PART_DOT | tables::PART_RING | tables::PART_ARROW);
     if is_mark {
         cut = cut_mark(in);
     } else {
-        cut = cut_joint(in, widths.w, steps);
+        @if(PATH_DISCS) cut = cut_joint(in, widths.w, steps);
+        @else cut = cut_quad(in, widths.w, steps);
     }
-#else
-    let is_mark = false;
-    cut = cut_quad(in, widths.w, steps);
-#endif
 
     var sample = Sample(0.0, 0.0, 1.0, cut.chevron, cut.color, in.along.x + cut.place.x, cut.place.y, cut.half_width);
     if !is_mark {
@@ -274,5 +268,3 @@ fn sample_looks(in: PathVaryings, steps: mat2x2<f32>) -> Sample {
     }
     return sample;
 }
-
-#endif
