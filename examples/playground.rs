@@ -1,5 +1,5 @@
 //! Opens a path file on a lit ground, with the panel. Drag to orbit, right-drag to pan, and scroll
-//! to zoom. Saving the file reloads it.
+//! to zoom. Click a path to edit its points. Saving the file reloads it.
 
 #[path = "shared/files.rs"]
 mod files;
@@ -35,6 +35,7 @@ fn main() -> AppExit {
             WidePathPanelPlugin,
             stage::plugin,
         ))
+        .insert_resource(WidePathPanel { edit_in_scene: true, ..default() })
         .add_systems(Startup, move |mut commands: Commands, assets: Res<AssetServer>| {
             commands.spawn(PathFileRoot(assets.load(AssetPath::from_path_buf(name.clone()))));
         })

@@ -63,6 +63,13 @@ impl Ground {
             .max_by(|a, b| a.0.total_cmp(&b.0))
     }
 
+    /// The lowest and the highest `y` of the ground, if there is any.
+    #[cfg(feature = "egui")]
+    pub fn heights(&self) -> Option<[f32; 2]> {
+        let ranges = self.surfaces.iter().map(|(_, surface)| [surface.min.y, surface.max.y]);
+        ranges.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+    }
+
     /// How far along a ray it first meets the ground.
     #[cfg(feature = "picking")]
     pub fn cast(&self, origin: Vec3, direction: Vec3) -> Option<f32> {

@@ -105,6 +105,8 @@ mod source;
 
 use bevy::{asset::AssetEventSystems, camera::visibility::VisibilitySystems, prelude::*};
 
+use path::order::SpawnOrder;
+
 pub use file::{PathFile, PathFileError, root::PathFileRoot};
 pub use ground::{DrapeOn, DrapedPaths, heightmap::PathHeightmap};
 pub use looks::{
@@ -122,24 +124,24 @@ pub use measure::{
 };
 #[cfg(feature = "egui")]
 pub use panel::{WidePathPanel, WidePathPanelPlugin};
-pub use path::{PathCap, PathJoin, WidePath, points::PathPoint, tube::PathTube};
+pub use path::{NotInPathPanel, PathCap, PathJoin, WidePath, points::PathPoint, tube::PathTube};
 #[cfg(feature = "picking")]
 pub use picking::WidePathPickingPlugin;
 pub use render::stats::WidePathStats;
 
 /// All that most games need.
 pub mod prelude {
-    #[cfg(feature = "egui")]
-    pub use crate::WidePathPanelPlugin;
     #[cfg(feature = "picking")]
     pub use crate::WidePathPickingPlugin;
     pub use crate::{
-        DrapeOn, FollowPath, PathArrival, PathCap, PathChevrons, PathColorChange, PathColors,
-        PathDashes, PathFade, PathFeather, PathFileRoot, PathHeightmap, PathImage, PathJoin,
-        PathLit, PathMark, PathMarks, PathMaterial, PathMeasures, PathMinPixels, PathMotion,
-        PathMotionEnded, PathMotionKind, PathOutline, PathSeeThrough, PathSpot, PathTrim,
-        PathWaypoints, PathWidths, WidePath, WidePathMaterial, WidePathPlugin,
+        DrapeOn, FollowPath, NotInPathPanel, PathArrival, PathCap, PathChevrons, PathColorChange,
+        PathColors, PathDashes, PathFade, PathFeather, PathFileRoot, PathHeightmap, PathImage,
+        PathJoin, PathLit, PathMark, PathMarks, PathMaterial, PathMeasures, PathMinPixels,
+        PathMotion, PathMotionEnded, PathMotionKind, PathOutline, PathSeeThrough, PathSpot,
+        PathTrim, PathWaypoints, PathWidths, WidePath, WidePathMaterial, WidePathPlugin,
     };
+    #[cfg(feature = "egui")]
+    pub use crate::{WidePathPanel, WidePathPanelPlugin};
 }
 
 /// Draws every [`WidePath`]. Add it after Bevy's own plugins.
@@ -163,7 +165,7 @@ pub enum WidePathSystems {
 
 impl Plugin for WidePathPlugin {
     fn build(&self, app: &mut App) {
-        app.register_type::<(WidePath, PathFileRoot, PathMaterial, WidePathStats)>()
+        app.register_type::<(WidePath, SpawnOrder, NotInPathPanel, PathMaterial, WidePathStats)>()
             .register_type::<(PathTrim, PathFade, PathMotion, PathWidths, PathColors, PathColorChange)>()
             .register_type::<(PathOutline, PathFeather, PathMinPixels, PathMarks, PathWaypoints)>()
             .register_type::<(PathDashes, PathChevrons, PathImage, PathLit, PathSeeThrough)>()
@@ -195,6 +197,7 @@ impl Plugin for WidePathPlugin {
                     .run_if(any_with_component::<ground::Ground>)
                     .in_set(WidePathSystems::ReadTerrain),
             )
+            .add_systems(Last, path::order::renumber_restored_paths)
             .add_observer(source::notice_removal)
             .add_plugins((file::plugin, render::plugin));
     }

@@ -1,16 +1,16 @@
 //! The [`WidePath`] component.
 
 mod mesh;
+pub(crate) mod order;
 pub(crate) mod points;
 mod shapes;
 pub(crate) mod tube;
-
-use core::sync::atomic::{AtomicU64, Ordering};
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::centre_line::CentreLine;
+use order::SpawnOrder;
 use points::{PathPoint, PathPoints};
 
 /// A wide line through points, lying on the ground.
@@ -48,6 +48,14 @@ pub struct WidePath {
     /// The shape of ends, those of dashes too. Default: round.
     pub cap: PathCap,
 }
+
+/// Keeps a path out of the panel, which then neither lists, selects, edits nor offers to save it. It
+/// suits a game's selection rings and passing orders. On a parent it covers the children.
+///
+/// It is there without the `egui` feature too, so a game that ships with no panel needs no `cfg`.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+pub struct NotInPathPanel;
 
 /// The shape of a path's corners, as in SVG.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect, Serialize, Deserialize)]
@@ -211,28 +219,5 @@ impl WidePath {
     #[inline]
     pub(crate) fn line(&self) -> CentreLine<'_> {
         CentreLine::new(self.points(), self.closed)
-    }
-}
-
-/// Counts up as paths are spawned, which [`Entity`] does not, since its numbers are reused.
-#[derive(Component, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct SpawnOrder(pub u64);
-
-/// Alphas within one of this many steps count as equal. That is finer than eight bits.
-pub(crate) const ALPHA_STEPS: u32 = 1008;
-
-impl SpawnOrder {
-    /// Orders overlapping paths as they win over each other: by layer, then alpha, then age.
-    #[inline]
-    pub fn strength(&self, layer: i8, alpha: f32) -> u64 {
-        let alpha = (alpha * ALPHA_STEPS as f32) as u16;
-        u64::from(layer.abs_diff(i8::MIN)) << 56 | u64::from(alpha) << 46 | self.0
-    }
-}
-
-impl Default for SpawnOrder {
-    fn default() -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(0);
-        Self(NEXT.fetch_add(1, Ordering::Relaxed))
     }
 }

@@ -10,7 +10,7 @@ use bevy::{
     prelude::*,
 };
 
-use crate::{PathMeasure, geometry::box_tree::Bounds, prelude::*, source::Source};
+use crate::{PathMeasure, prelude::*, source::Source};
 use beam::{Beam, Sphere};
 use cast::PathCaster;
 
@@ -59,7 +59,7 @@ type ExtentChanged = Or<(
 fn fit_spheres(mut paths: Query<(&mut Sphere, Source), ExtentChanged>) {
     for (mut sphere, source) in &mut paths {
         let placing = PathMeasure::new(source.path, source.transform.affine(), None).placing;
-        let bounds = Bounds::round(source.path.points().iter().copied());
+        let bounds = source.path.points.bounds();
         *sphere = Sphere {
             min_pixels: source.least_pixels(),
             is_draped: source.drape.is_some(),

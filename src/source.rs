@@ -7,7 +7,7 @@ use bevy::{
 };
 use thiserror::Error;
 
-use crate::{path::SpawnOrder, prelude::*};
+use crate::{path::order::SpawnOrder, prelude::*};
 
 /// The most lengths in a dash pattern.
 pub(crate) const MAX_DASH_LENGTHS: usize = 32;

@@ -48,8 +48,7 @@ pub fn no_op_device() -> RenderCreation {
         | wgpu::Features::TEXTURE_BINDING_ARRAY
         | wgpu::Features::BUFFER_BINDING_ARRAY
         | wgpu::Features::all_experimental_mask();
-    let required_features = wgpu::Features::all() - unusable;
-    let required_limits = wgpu::Limits {
+    let limits = wgpu::Limits {
         max_texture_dimension_2d: 16_384,
         max_buffer_size: 1 << 30,
         max_storage_buffer_binding_size: 1 << 30,
@@ -59,6 +58,14 @@ pub fn no_op_device() -> RenderCreation {
         max_immediate_size: 256,
         ..default()
     };
+    no_op_device_with(wgpu::Features::all() - unusable, limits)
+}
+
+/// A device that checks every call against these features and limits, and draws nothing.
+pub fn no_op_device_with(
+    required_features: wgpu::Features,
+    required_limits: wgpu::Limits,
+) -> RenderCreation {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     descriptor.backends = wgpu::Backends::NOOP;
     descriptor.flags = wgpu::InstanceFlags::empty();

@@ -1,14 +1,19 @@
 //! One path in a file, and the components that it stands for.
 
-use bevy::prelude::*;
-use serde::{Deserialize, Serialize};
+use bevy::{asset::AssetPath, prelude::*};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
+use super::{
+    motion::MotionEntry,
+    placement::TransformEntry,
+    values::{self, Shorthand, optional, required},
+};
 use crate::{looks::color, prelude::*};
 
 /// `docs/path-file.md` describes each key.
 #[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(deny_unknown_fields, expecting = "a path: an object with \"points\"")]
+#[serde(deny_unknown_fields)]
 pub(super) struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<String>,
@@ -21,23 +26,27 @@ pub(super) struct Entry {
     height: f32,
     #[serde(default, with = "color")]
     color: Color,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(
+        default,
+        deserialize_with = "values::whole_number",
+        skip_serializing_if = "is_default"
+    )]
     layer: i8,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "required", skip_serializing_if = "is_default")]
     join: PathJoin,
     #[serde(skip_serializing_if = "Option::is_none")]
     miter_limit: Option<f32>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "required", skip_serializing_if = "is_default")]
     cap: PathCap,
     #[serde(skip_serializing_if = "Option::is_none")]
     widths: Option<PathWidths>,
     #[serde(skip_serializing_if = "Option::is_none")]
     colors: Option<PathColors>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
     color_change: Option<PathColorChange>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    trim: Option<[f32; 2]>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    trim: Option<TrimEntry>,
+    #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
     fade: Option<PathFade>,
     #[serde(skip_serializing_if = "Option::is_none")]
     dash: Option<Vec<f32>>,
@@ -47,31 +56,33 @@ pub(super) struct Entry {
     dash_speed: f32,
     #[serde(default, skip_serializing_if = "is_default")]
     dash_fit: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
     chevrons: Option<PathChevrons>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
     pub image: Option<ImageEntry>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
     outline: Option<PathOutline>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
     feather: Option<PathFeather>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
     min_pixels: Option<PathMinPixels>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    marks: Option<PathMarks>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
+    marks: Option<MarksEntry>,
+    #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
     waypoints: Option<PathWaypoints>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    motion: Option<super::motion::MotionEntry>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
+    motion: Option<MotionEntry>,
+    #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
     lit: Option<PathLit>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
     see_through: Option<PathSeeThrough>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "required", skip_serializing_if = "is_default")]
     transform: TransformEntry,
     #[serde(default, skip_serializing_if = "is_default")]
     hidden: bool,
 }
+
+impl Shorthand for Entry {}
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -81,21 +92,16 @@ fn default_width() -> f32 {
     WidePath::default().width
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
-#[serde(try_from = "Vec<f32>", into = "Vec<f32>")]
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(into = "Vec<f32>")]
 struct Point(Vec3);
 
-impl TryFrom<Vec<f32>> for Point {
-    type Error = String;
-
-    fn try_from(numbers: Vec<f32>) -> Result<Self, String> {
-        match numbers[..] {
+impl<'de> Deserialize<'de> for Point {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match Vec::deserialize(deserializer)?[..] {
             [x, z] => Ok(Self(vec3(x, 0.0, z))),
             [x, y, z] => Ok(Self(vec3(x, y, z))),
-            _ => Err(format!(
-                "a point is [x, z] or [x, y, z], but this one has {} numbers",
-                numbers.len()
-            )),
+            _ => Err(values::invalid()),
         }
     }
 }
@@ -106,96 +112,114 @@ impl From<Point> for Vec<f32> {
     }
 }
 
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[serde(transparent)]
+struct TrimEntry(#[serde(deserialize_with = "values::numbers")] [f32; 2]);
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+struct MarksEntry {
+    #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
+    start: Option<PathMark>,
+    #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
+    end: Option<PathMark>,
+}
+
+impl Shorthand for MarksEntry {}
+
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ImageEntry {
-    /// An asset path, as given to the asset server.
-    pub file: String,
+    #[serde(deserialize_with = "read_asset_path")]
+    pub file: AssetPath<'static>,
+    #[serde(default = "default_image_length")]
     length: f32,
     #[serde(default, skip_serializing_if = "is_default")]
     speed: f32,
+    /// `None` in a file that was parsed from text, and not loaded by the asset server.
     #[serde(skip)]
-    pub handle: Handle<Image>,
+    pub handle: Option<Handle<Image>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields)]
-struct TransformEntry {
-    translation: [f32; 3],
-    rotation: [f32; 4],
-    scale: [f32; 3],
-}
-
-impl From<Transform> for TransformEntry {
-    fn from(Transform { translation, rotation, scale }: Transform) -> Self {
-        Self { translation: translation.into(), rotation: rotation.into(), scale: scale.into() }
+impl Shorthand for ImageEntry {
+    fn named(file: &str) -> Option<Self> {
+        Some(Self {
+            file: asset_path(file)?,
+            length: default_image_length(),
+            speed: 0.0,
+            handle: None,
+        })
     }
 }
 
-impl Default for TransformEntry {
-    fn default() -> Self {
-        Transform::IDENTITY.into()
-    }
+fn default_image_length() -> f32 {
+    PathImage::default().length
+}
+
+fn asset_path(text: &str) -> Option<AssetPath<'static>> {
+    let path = AssetPath::try_parse(text).ok()?;
+    path.path().file_name().is_some().then(|| path.into_owned())
+}
+
+fn read_asset_path<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<AssetPath<'static>, D::Error> {
+    asset_path(&String::deserialize(deserializer)?).ok_or_else(values::invalid)
 }
 
 impl Entry {
-    /// `None` if the entity has no path. `transform` is the one to save.
-    pub fn of(entity: EntityRef, transform: Transform) -> Option<Result<Self, String>> {
-        let path: &WidePath = entity.get()?;
+    /// The looks of `entity`, with the path and the transform to save for it.
+    pub fn of(entity: EntityRef, path: &WidePath, transform: Transform) -> Result<Self, String> {
         let (dashes, motion) = (entity.get::<PathDashes>(), entity.get::<PathMotion>());
         let image = entity.get::<PathImage>().map(|PathImage { image, length, speed }| {
-            let file = image.path().ok_or("its PathImage was not loaded from a file")?.to_string();
+            let file = image.path().ok_or("its PathImage was not loaded from a file")?.clone();
             Ok::<_, String>(ImageEntry {
                 file,
                 length: *length,
                 speed: *speed,
-                handle: image.clone(),
+                handle: Some(image.clone()),
             })
         });
         // JSON has no infinity, and the greatest number means the same.
         let finite = |distance: f32| distance.clamp(f32::MIN, f32::MAX);
         let trim = entity.get::<PathTrim>().filter(|_| motion.is_none());
-        let entry = || {
-            let entry = Self {
-                name: entity.get::<Name>().map(Name::to_string),
-                points: path.points().iter().copied().map(Point).collect(),
-                closed: path.closed,
-                width: path.width,
-                height: path.height,
-                color: path.color,
-                layer: path.layer,
-                join: path.join,
-                miter_limit: Some(finite(path.miter_limit))
-                    .filter(|&limit| limit != WidePath::default().miter_limit),
-                cap: path.cap,
-                widths: entity.get().cloned(),
-                colors: entity.get().cloned(),
-                color_change: entity.get().map(|&PathColorChange { at, color }| PathColorChange {
-                    at: finite(at),
-                    color,
-                }),
-                trim: trim.map(|trim| [trim.from, trim.to].map(finite)),
-                fade: entity.get().copied(),
-                dash: dashes.map(|dashes| dashes.pattern.clone()),
-                dash_offset: dashes.map_or(0.0, |dashes| dashes.offset),
-                dash_speed: dashes.map_or(0.0, |dashes| dashes.speed),
-                dash_fit: dashes.is_some_and(|dashes| dashes.fit),
-                chevrons: entity.get().copied(),
-                image: image.transpose()?,
-                outline: entity.get().copied(),
-                feather: entity.get().copied(),
-                min_pixels: entity.get().copied(),
-                marks: entity.get().copied(),
-                waypoints: entity.get().cloned(),
-                motion: motion.map(TryInto::try_into).transpose()?,
-                lit: entity.get().copied(),
-                see_through: entity.get().copied(),
-                transform: transform.into(),
-                hidden: entity.get() == Some(&Visibility::Hidden),
-            };
-            entry.check().and_then(|()| entry.check_numbers()).map(|()| entry)
+        let entry = Self {
+            name: entity.get::<Name>().map(Name::to_string),
+            points: path.points().iter().copied().map(Point).collect(),
+            closed: path.closed,
+            width: path.width,
+            height: path.height,
+            color: path.color,
+            layer: path.layer,
+            join: path.join,
+            miter_limit: Some(finite(path.miter_limit))
+                .filter(|&limit| limit != WidePath::default().miter_limit),
+            cap: path.cap,
+            widths: entity.get().cloned(),
+            colors: entity.get().cloned(),
+            color_change: entity
+                .get()
+                .map(|&PathColorChange { at, color }| PathColorChange { at: finite(at), color }),
+            trim: trim.map(|trim| TrimEntry([trim.from, trim.to].map(finite))),
+            fade: entity.get().copied(),
+            dash: dashes.map(|dashes| dashes.pattern.clone()),
+            dash_offset: dashes.map_or(0.0, |dashes| dashes.offset),
+            dash_speed: dashes.map_or(0.0, |dashes| dashes.speed),
+            dash_fit: dashes.is_some_and(|dashes| dashes.fit),
+            chevrons: entity.get().copied(),
+            image: image.transpose()?,
+            outline: entity.get().copied(),
+            feather: entity.get().copied(),
+            min_pixels: entity.get().copied(),
+            marks: entity.get().map(|&PathMarks { start, end }| MarksEntry { start, end }),
+            waypoints: entity.get().cloned(),
+            motion: motion.map(TryInto::try_into).transpose()?,
+            lit: entity.get().copied(),
+            see_through: entity.get().copied(),
+            transform: transform.into(),
+            hidden: entity.get() == Some(&Visibility::Hidden),
         };
-        Some(entry())
+        entry.check().and_then(|()| entry.check_numbers()).map(|()| entry)
     }
 
     /// JSON writes a NaN or an infinity as `null`, which would not load.
@@ -229,11 +253,6 @@ impl Entry {
             ),
         ];
         let points = self.points.len();
-        if !Quat::from_array(self.transform.rotation).is_normalized() {
-            return Err(
-                "\"transform.rotation\" is not a quaternion [x, y, z, w] of length 1".into()
-            );
-        }
         match lists
             .into_iter()
             .find_map(|(key, len)| Some((key, len.filter(|&len| len != points)?)))
@@ -256,7 +275,7 @@ impl Entry {
         path
     }
 
-    pub fn insert_looks(&self, entity: &mut EntityCommands) {
+    pub fn insert_looks(&self, entity: &mut EntityCommands, assets: &AssetServer) {
         fn insert(entity: &mut EntityCommands, component: Option<impl Component>) {
             if let Some(component) = component {
                 entity.insert(component);
@@ -268,14 +287,14 @@ impl Entry {
         insert(entity, self.widths.clone());
         insert(entity, self.colors.clone());
         insert(entity, self.color_change);
-        insert(entity, self.trim.map(|[from, to]| PathTrim { from, to }));
+        insert(entity, self.trim.map(|TrimEntry([from, to])| PathTrim { from, to }));
         insert(entity, self.fade);
         insert(entity, self.dash.clone().map(|pattern| PathDashes { pattern, offset, speed, fit }));
         insert(entity, self.chevrons);
         insert(
             entity,
             image.map(|image| PathImage {
-                image: image.handle.clone(),
+                image: image.handle.clone().unwrap_or_else(|| assets.load(&image.file)),
                 length: image.length,
                 speed: image.speed,
             }),
@@ -283,15 +302,10 @@ impl Entry {
         insert(entity, self.outline);
         insert(entity, self.feather);
         insert(entity, self.min_pixels);
-        insert(entity, self.marks);
+        insert(entity, self.marks.map(|MarksEntry { start, end }| PathMarks { start, end }));
         insert(entity, self.lit);
         insert(entity, self.hidden.then_some(Visibility::Hidden));
-        let TransformEntry { translation, rotation, scale } = self.transform;
-        entity.insert(Transform {
-            translation: translation.into(),
-            rotation: Quat::from_array(rotation),
-            scale: scale.into(),
-        });
+        entity.insert(Transform::from(self.transform));
         insert(entity, self.see_through);
         insert(entity, self.waypoints.clone());
         insert(entity, self.motion.map(PathMotion::from));

@@ -1,24 +1,28 @@
 //! A [`PathMotion`] in a path file.
 
-use bevy::{prelude::*, reflect::enums::Enum};
-use serde::{Deserialize, Serialize};
+use bevy::{curve::EaseFunction, reflect::enums::Enum};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::prelude::*;
+use super::values::{self, Shorthand};
+use crate::{looks::motion::unit_variants, prelude::*};
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct MotionEntry {
+    #[serde(deserialize_with = "values::required")]
     kind: PathMotionKind,
     speed: f32,
-    #[serde(default)]
-    ease: Ease,
+    #[serde(default = "linear", deserialize_with = "read_ease", serialize_with = "write_ease")]
+    ease: EaseFunction,
     #[serde(default)]
     looping: bool,
 }
 
+impl Shorthand for MotionEntry {}
+
 impl From<MotionEntry> for PathMotion {
     fn from(MotionEntry { kind, speed, ease, looping }: MotionEntry) -> Self {
-        Self { kind, speed, ease: ease.0, looping, progress: 0.0 }
+        Self { kind, speed, ease, looping, progress: 0.0 }.rewound()
     }
 }
 
@@ -28,36 +32,22 @@ impl TryFrom<&PathMotion> for MotionEntry {
     fn try_from(
         &PathMotion { kind, speed, ease, looping, .. }: &PathMotion,
     ) -> Result<Self, String> {
-        let ease = Ease::try_from(ease.variant_name().to_owned())
-            .map_err(|_| format!("a file cannot hold the ease {ease:?}"))?;
+        if ease.field_len() > 0 {
+            return Err(format!("a file cannot hold the ease {ease:?}"));
+        }
         Ok(Self { kind, speed, ease, looping })
     }
 }
 
-/// One of Bevy's ease functions, by its name.
-#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
-#[serde(try_from = "String", into = "String")]
-struct Ease(EaseFunction);
-
-impl Default for Ease {
-    fn default() -> Self {
-        Self(EaseFunction::Linear)
-    }
+fn linear() -> EaseFunction {
+    EaseFunction::Linear
 }
 
-impl TryFrom<String> for Ease {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Self, String> {
-        let ease = crate::looks::motion::named_eases().find(|ease| ease.variant_name() == name);
-        ease.map(Self).ok_or_else(|| {
-            format!("unknown ease `{name}`, expected one of Bevy's, such as `CubicInOut`")
-        })
-    }
+fn read_ease<'de, D: Deserializer<'de>>(deserializer: D) -> Result<EaseFunction, D::Error> {
+    values::variant_named(&String::deserialize(deserializer)?, unit_variants())
+        .ok_or_else(values::invalid)
 }
 
-impl From<Ease> for String {
-    fn from(ease: Ease) -> Self {
-        ease.0.variant_name().into()
-    }
+fn write_ease<S: Serializer>(ease: &EaseFunction, serializer: S) -> Result<S::Ok, S::Error> {
+    ease.variant_name().serialize(serializer)
 }

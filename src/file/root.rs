@@ -21,23 +21,28 @@ use crate::DrapeOn;
 pub struct PathFileRoot(pub Handle<PathFile>);
 
 /// Marks the children that a reload replaces, since a game may add its own.
-#[derive(Component, Clone)]
+#[derive(Component, Clone, Reflect)]
+#[reflect(Component, Clone)]
 pub(crate) struct SpawnedFromFile;
 
 /// On a root whose children were just saved as this text. Loading that back need not replace them.
 #[derive(Component)]
 pub(crate) struct SavedAs(pub String);
 
-/// On a root whose children are those of this asset as it now is.
+/// On a root that has its paths.
 #[derive(Component)]
-pub(super) struct Showing(AssetId<PathFile>);
+pub(crate) struct Showing {
+    file: AssetId<PathFile>,
+    /// Whether they came with the root, from a saved scene or a clone, and so may differ from the file's.
+    pub is_restored: bool,
+}
 
 pub(super) fn spawn_files(
     roots: Query<(Entity, &PathFileRoot, Option<&Showing>, Option<&Children>)>,
     drapes: Query<&DrapeOn>,
     saved: Query<&SavedAs>,
     from_file: Query<(), With<SpawnedFromFile>>,
-    files: Res<Assets<PathFile>>,
+    (files, assets): (Res<Assets<PathFile>>, Res<AssetServer>),
     mut events: MessageReader<AssetEvent<PathFile>>,
     mut commands: Commands,
 ) {
@@ -46,28 +51,30 @@ pub(super) fn spawn_files(
         .filter_map(|event| if let AssetEvent::Modified { id } = event { Some(*id) } else { None })
         .collect();
     for (root, PathFileRoot(handle), showing, children) in &roots {
-        let is_current = showing.is_some_and(|showing| showing.0 == handle.id())
+        let is_current = showing.is_some_and(|showing| showing.file == handle.id())
             && !reloaded.contains(&handle.id());
         let Some(file) = files.get(handle).filter(|_| !is_current) else { continue };
+        // Bevy looks for a child from the end of the list, so the other way would be quadratic.
+        let mut old_paths =
+            children.into_iter().flatten().rev().filter(|&&child| from_file.contains(child));
+        let is_restored = showing.is_none() && old_paths.next().is_some();
+        commands.entity(root).insert(Showing { file: handle.id(), is_restored });
+        if is_restored {
+            continue;
+        }
         if let Ok(SavedAs(saved)) = saved.get(root) {
             if file.to_text().is_ok_and(|text| text == *saved) {
                 continue;
             }
             commands.entity(root).remove::<SavedAs>();
         }
-        // Bevy looks for a child from the end of the list, so the other way would be quadratic.
-        for &child in
-            children.into_iter().flatten().rev().filter(|&&child| from_file.contains(child))
-        {
-            commands.entity(child).despawn();
-        }
+        old_paths.for_each(|&path| commands.entity(path).despawn());
         for entry in &file.paths {
             let mut path = commands.spawn((entry.path(), SpawnedFromFile, ChildOf(root)));
-            entry.insert_looks(&mut path);
+            entry.insert_looks(&mut path, &assets);
             if let Ok(&drape) = drapes.get(root) {
                 path.insert(drape);
             }
         }
-        commands.entity(root).insert(Showing(handle.id()));
     }
 }

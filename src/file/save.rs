@@ -3,12 +3,14 @@
 use bevy::prelude::*;
 
 use super::{
-    MAX_FILE_BYTES, MAX_PATHS, PathFile, PathFileError, entry::Entry, root::SpawnedFromFile,
+    MAX_FILE_BYTES, MAX_PATHS, PathFile, PathFileError, entry::Entry, placement::without_shear,
+    root::SpawnedFromFile,
 };
+use crate::WidePath;
 
 impl PathFile {
     /// The paths on `entities`, with their looks, names and transforms. It skips entities with no
-    /// [`WidePath`](crate::WidePath). A path that came from a file keeps its place within its
+    /// [`WidePath`]. A path that came from a file keeps its place within its
     /// [`PathFileRoot`](crate::PathFileRoot), and any other its place in the world.
     ///
     /// A file cannot hold a [`PathMaterial`](crate::PathMaterial) or a [`DrapeOn`](crate::DrapeOn),
@@ -22,7 +24,7 @@ impl PathFile {
         entities: impl IntoIterator<Item = Entity>,
     ) -> Result<Self, PathFileError> {
         let entities = entities.into_iter().filter_map(|entity| world.get_entity(entity).ok());
-        let entries = entities.filter_map(|entity| Entry::of(entity, transform_to_save(entity)?));
+        let entries = entities.filter_map(entry_of);
         let paths = entries
             .enumerate()
             .map(|(index, entry)| entry.map_err(|cause| PathFileError::Path { index, cause }));
@@ -86,10 +88,13 @@ pub(crate) fn replace_file(path: &std::path::Path, text: &str) -> std::io::Resul
     Ok(())
 }
 
-fn transform_to_save(entity: EntityRef) -> Option<Transform> {
+/// `None` if the entity has no path.
+fn entry_of(entity: EntityRef) -> Option<Result<Entry, String>> {
+    let path: &WidePath = entity.get()?;
     if entity.contains::<ChildOf>() && !entity.contains::<SpawnedFromFile>() {
-        entity.get().map(GlobalTransform::compute_transform)
+        let (transform, turned) = without_shear(path, entity.get::<GlobalTransform>()?.affine());
+        Some(Entry::of(entity, turned.as_ref().unwrap_or(path), transform))
     } else {
-        entity.get().copied()
+        Some(Entry::of(entity, path, *entity.get()?))
     }
 }

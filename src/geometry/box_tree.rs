@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use glam::{Affine3A, Vec3A};
+use glam::{Affine3A, Vec3, Vec3A};
 
 use super::centre_line::CentreLine;
 
@@ -49,18 +49,43 @@ pub(crate) struct BoxTree(Box<[Box<[Bounds]>]>);
 
 impl BoxTree {
     /// It holds the segment back to the first point too, so it serves open and closed.
-    pub fn new(points: &[glam::Vec3]) -> Self {
-        let line = CentreLine::new(points, true);
-        let leaves = (0..line.segment_count()).step_by(SEGMENTS_IN_A_LEAF).map(|first| {
-            let last = line.segment_count().min(first + SEGMENTS_IN_A_LEAF);
-            Bounds::round((first..=last).map(|segment| points[line.point_index(segment)]))
-        });
+    pub fn new(points: &[Vec3]) -> Self {
+        let leaves =
+            (0..points.len().div_ceil(SEGMENTS_IN_A_LEAF)).map(|index| leaf(points, index));
         let levels = core::iter::successors(Some(leaves.collect::<Box<[Bounds]>>()), |level| {
-            let merged =
-                |pair: &[Bounds]| Bounds::round(pair.iter().flat_map(|half| [half.min, half.max]));
             (level.len() > 1).then(|| level.chunks(2).map(merged).collect())
         });
         Self(levels.collect())
+    }
+
+    /// Catches up with a move of the point at `moved`, in logarithmic time.
+    pub fn refit(&mut self, points: &[Vec3], moved: usize) {
+        for segment in [moved.checked_sub(1).unwrap_or(points.len() - 1), moved] {
+            let mut index = segment / SEGMENTS_IN_A_LEAF;
+            let mut bounds = leaf(points, index);
+            for level in &mut self.0 {
+                level[index] = bounds;
+                index /= 2;
+                bounds = merged(&level[2 * index..level.len().min(2 * index + 2)]);
+            }
+        }
+    }
+
+    /// The segments, in order, of each leaf whose box and all boxes round it pass `test`. The last
+    /// leaf's may run past the line's end.
+    #[cfg(feature = "egui")]
+    pub fn segments_where(&self, test: impl Fn(Bounds) -> bool) -> impl Iterator<Item = usize> {
+        let mut to_visit = vec![(self.0.len() - 1, 0)];
+        let leaves = core::iter::from_fn(move || {
+            loop {
+                let (level, index) = to_visit.pop()?;
+                if self.0[level].get(index).is_some_and(|&bounds| test(bounds)) {
+                    let Some(below) = level.checked_sub(1) else { return Some(index) };
+                    to_visit.extend([(below, 2 * index + 1), (below, 2 * index)]);
+                }
+            }
+        });
+        leaves.flat_map(|leaf| leaf * SEGMENTS_IN_A_LEAF..(leaf + 1) * SEGMENTS_IN_A_LEAF)
     }
 
     #[cfg(feature = "picking")]
@@ -108,4 +133,14 @@ impl BoxTree {
         }
         found.map(|result| (least, result))
     }
+}
+
+fn leaf(points: &[Vec3], index: usize) -> Bounds {
+    let (line, first) = (CentreLine::new(points, true), index * SEGMENTS_IN_A_LEAF);
+    let last = line.segment_count().min(first + SEGMENTS_IN_A_LEAF);
+    Bounds::round((first..=last).map(|segment| points[line.point_index(segment)]))
+}
+
+fn merged(halves: &[Bounds]) -> Bounds {
+    Bounds::round(halves.iter().flat_map(|half| [half.min, half.max]))
 }

@@ -51,12 +51,19 @@ impl Ruler {
         start + (end - start) * f64::from(place.fraction)
     }
 
-    /// The place at `distance`, which wraps on a closed line and stops at the ends of an open one.
-    pub fn place_at(&self, line: CentreLine, distance: f64) -> Option<Place> {
+    /// `distance`, wrapped on a closed line and stopped at the ends of an open one.
+    pub fn fit(&self, line: CentreLine, distance: f64) -> f64 {
         let length = self.distances[line.segment_count()];
-        let distance =
-            if line.closed && length > 0.0 { distance.rem_euclid(length) } else { distance };
-        self.place_within(line, distance)
+        if line.closed && length > 0.0 {
+            distance.rem_euclid(length)
+        } else {
+            distance.max(0.0).min(length)
+        }
+    }
+
+    /// The place at `distance`, once that is [fitted](Self::fit) to the line.
+    pub fn place_at(&self, line: CentreLine, distance: f64) -> Option<Place> {
+        self.place_within(line, self.fit(line, distance))
     }
 
     /// The place at `distance`, which stops at the ends of any line.

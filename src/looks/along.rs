@@ -8,7 +8,7 @@ use super::color;
 /// Shows only the stretch between two distances along the path, with its cap at each cut.
 ///
 /// On a closed path the distances wrap, so the stretch may run past the start: `to` may be more
-/// than the length, or less than `from`. A stretch of no length shows nothing.
+/// than the length, or less than `from`. The default `to` still means the path's end. A stretch of no length shows nothing.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct PathTrim {
@@ -31,13 +31,12 @@ impl PathTrim {
     /// The same stretch on a path of `length`, starting on the path and no longer than it. `None`
     /// if nothing shows.
     pub(crate) fn fitted(self, length: f32, closed: bool) -> Option<Self> {
-        let fitted = if !closed || length == 0.0 {
+        let is_endless = self.to >= f32::MAX || self.from <= f32::MIN;
+        let fitted = if !closed || length == 0.0 || is_endless {
             Self::new(self.from.max(0.0), self.to.min(length))
-        } else if self.to - self.from >= length {
-            Self::new(0.0, length)
         } else {
-            let from = self.from.rem_euclid(length);
-            Self::new(from, from + (self.to - self.from).rem_euclid(length))
+            let (from, span) = (self.from.rem_euclid(length), self.to - self.from);
+            Self::new(from, from + if span >= length { length } else { span.rem_euclid(length) })
         };
         let is_dot = length == 0.0 && self.from <= 0.0 && self.to > 0.0;
         (fitted.from < fitted.to || is_dot).then_some(fitted)

@@ -32,7 +32,7 @@ use crate::WidePath;
 pub struct PathMotion {
     /// What moves. Default: the path draws on.
     pub kind: PathMotionKind,
-    /// The mean speed, in units a second. Default: 5.
+    /// The mean speed, in units a second. A negative speed runs back, and ends at the start. Default: 5.
     pub speed: f32,
     /// How the speed varies over one run. Default: linear.
     pub ease: EaseFunction,
@@ -99,6 +99,11 @@ impl PathMotion {
         Self { looping, ..self }
     }
 
+    /// The same motion with its whole run ahead of it.
+    pub(crate) fn rewound(self) -> Self {
+        Self { progress: f64::from(self.speed < 0.0 && !self.looping), ..self }
+    }
+
     /// The distance that the moving end covers in one run.
     fn run_length(&self, path: &WidePath, path_length: f32) -> f32 {
         match self.kind {
@@ -116,7 +121,7 @@ impl PathMotion {
 
         let (from, to) = match self.kind {
             PathMotionKind::Comet { length } if self.circles(path) => {
-                return PathTrim::new(moved - length, moved);
+                return PathTrim::new(moved - length.min(end), moved);
             }
             PathMotionKind::DrawOn if self.progress >= 1.0 => return PathTrim::default(),
             _ if self.progress >= 1.0 => return PathTrim::new(0.0, 0.0),
@@ -135,11 +140,11 @@ impl Default for PathMotion {
     }
 }
 
-/// The ease functions that take no parameters, and so can go by name.
-pub(crate) fn named_eases() -> impl Iterator<Item = EaseFunction> {
-    let variants = EaseFunction::type_info().as_enum().into_iter().flat_map(|info| info.iter());
+/// The variants of an enum that have no fields, and so can go by name.
+pub(crate) fn unit_variants<T: Typed + FromReflect>() -> impl Iterator<Item = T> {
+    let variants = T::type_info().as_enum().into_iter().flat_map(|info| info.iter());
     variants.filter(|variant| matches!(variant, VariantInfo::Unit(_))).filter_map(|variant| {
-        EaseFunction::from_reflect(&DynamicEnum::new(variant.name(), DynamicVariant::Unit))
+        T::from_reflect(&DynamicEnum::new(variant.name(), DynamicVariant::Unit))
     })
 }
 
@@ -156,15 +161,14 @@ pub(crate) fn advance_motions(
         if path.points().is_empty() || !run_length.is_finite() || !travelled.is_finite() {
             continue;
         }
-        if motion.progress < 1.0 || motion.looping {
+        let goal = if motion.speed < 0.0 { 0.0 } else { 1.0 };
+        let has_ended = if goal == 0.0 { motion.progress <= goal } else { motion.progress >= goal };
+        if motion.looping || !has_ended {
             let progress =
                 motion.progress + travelled / f64::from(run_length.max(f32::MIN_POSITIVE));
-            motion.progress = match motion.looping {
-                true if (0.0..1.0).contains(&progress) => progress,
-                true => progress - progress.floor(),
-                false => progress.clamp(0.0, 1.0),
-            };
-            if motion.progress >= 1.0 && !motion.looping {
+            motion.progress =
+                if motion.looping { progress - progress.floor() } else { progress.clamp(0.0, 1.0) };
+            if motion.progress == goal && !motion.looping {
                 commands.trigger(PathMotionEnded { entity });
             }
         }

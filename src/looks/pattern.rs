@@ -1,6 +1,11 @@
-//! Looks that repeat along a path. The GPU scrolls them, on Bevy's virtual [`Time`].
+//! Looks that repeat along a path. The GPU scrolls them, on Bevy's virtual [`Time`]. After a
+//! change of speed a pattern goes on from where it is.
 
-use bevy::prelude::*;
+use bevy::{
+    asset::HandleTemplate,
+    ecs::template::{SpecializeFromTemplate, TemplateContext},
+    prelude::*,
+};
 use serde::{Deserialize, Serialize};
 
 use super::color;
@@ -77,7 +82,7 @@ impl Default for PathChevrons {
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct PathImage {
-    /// The image. The path waits for it to load. Default: plain white.
+    /// A 2D image in a format that can be filtered. The path waits for it to load. Default: plain white.
     pub image: Handle<Image>,
     /// The distance that one repeat covers. Default: 1.
     pub length: f32,
@@ -95,5 +100,39 @@ impl PathImage {
 impl Default for PathImage {
     fn default() -> Self {
         Self::new(Handle::default(), 1.0)
+    }
+}
+
+/// A [`PathImage`] in `bsn!`. A derived template would have a default length of 0.
+pub struct PathImageTemplate {
+    pub image: HandleTemplate<Image>,
+    pub length: f32,
+    pub speed: f32,
+}
+
+// This is how a type leaves Bevy's blanket `FromTemplate`, as the derive does.
+impl Unpin for PathImage where for<'a> [()]: SpecializeFromTemplate {}
+
+impl FromTemplate for PathImage {
+    type Template = PathImageTemplate;
+}
+
+impl Default for PathImageTemplate {
+    fn default() -> Self {
+        let PathImage { image, length, speed } = default();
+        Self { image: image.into(), length, speed }
+    }
+}
+
+impl Template for PathImageTemplate {
+    type Output = PathImage;
+
+    fn build_template(&self, context: &mut TemplateContext) -> Result<PathImage> {
+        let image = self.image.build_template(context)?;
+        Ok(PathImage { image, length: self.length, speed: self.speed })
+    }
+
+    fn clone_template(&self) -> Self {
+        Self { image: self.image.clone_template(), ..*self }
     }
 }

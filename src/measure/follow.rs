@@ -20,9 +20,10 @@ use crate::{DrapeOn, PathTrim, WidePath, geometry::ruler::Place, ground::Ground}
 /// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, FromTemplate)]
 #[reflect(Component, Clone, Debug, PartialEq)]
-#[require(Transform, Leg)]
+#[require(Transform, Leg, Odometer)]
 pub struct FollowPath {
-    /// The entity with the [`WidePath`]. While it has none, or no points, the follower waits.
+    /// The entity with the [`WidePath`]. While it has none, or no points, the follower waits, as it
+    /// does while its own parent has a scale of 0.
     #[entities]
     pub path: Entity,
     /// In the path's own units a second. A negative speed runs toward the start.
@@ -67,13 +68,17 @@ impl FollowPath {
 pub(crate) struct Leg {
     /// `None` if it holds for one frame only.
     of: Option<Course>,
-    distances: Range<f32>,
+    distances: Range<f64>,
     start: Vec3,
     step_per_unit: Vec3,
     facing: Quat,
     /// Where a trim must end to show all that lies ahead.
     far_end: f32,
 }
+
+/// A follower's distance in full. Far along a path, a frame's step is lost in an `f32`.
+#[derive(Component, Clone, Default)]
+pub(crate) struct Odometer(f64);
 
 /// All that a leg depends on.
 #[derive(Clone, Copy, PartialEq)]
@@ -86,9 +91,10 @@ struct Course {
 
 impl Leg {
     /// The leg at `distance`, and that distance once wrapped or stopped at an end.
-    fn at(distance: f32, measure: PathMeasure, course: Course) -> Option<(Self, f32)> {
-        let (path, spot) = (measure.path, measure.at(distance)?);
-        let distance = if path.closed { spot.distance } else { distance.clamp(0.0, path.length()) };
+    fn at(distance: f64, measure: PathMeasure, course: Course) -> Option<(Self, f64)> {
+        let (path, ruler) = (measure.path, measure.path.points.ruler());
+        let distance = ruler.fit(path.line(), distance);
+        let spot = measure.spot(ruler.place_within(path.line(), distance)?)?;
         let forward = if course.is_backward { -spot.direction } else { spot.direction };
         let mut leg = Self {
             distances: distance..distance,
@@ -100,10 +106,10 @@ impl Leg {
         // Over a terrain, no segment is straight.
         if measure.ground.is_none() {
             let places = [0.0, 1.0].map(|fraction| Place { segment: spot.segment, fraction });
-            let [from, to] = places.map(|place| path.points.ruler().distance_to(place) as f32);
+            let [from, to] = places.map(|place| ruler.distance_to(place));
             let [start, end] = path.line().ends(spot.segment).map(|point| measure.drawn(point).0);
             if from < distance && distance < to {
-                let step_per_unit = (end - start) / (to - from);
+                let step_per_unit = (end - start) / (to - from) as f32;
                 leg = Self { of: Some(course), distances: from..to, start, step_per_unit, ..leg };
             }
         }
@@ -111,13 +117,13 @@ impl Leg {
     }
 
     #[inline]
-    fn holds(&self, distance: f32, course: Course) -> bool {
+    fn holds(&self, distance: f64, course: Course) -> bool {
         self.distances.start < distance && distance < self.distances.end && self.of == Some(course)
     }
 
     #[inline]
-    fn position(&self, distance: f32) -> Vec3 {
-        self.start + self.step_per_unit * (distance - self.distances.start)
+    fn position(&self, distance: f64) -> Vec3 {
+        self.start + self.step_per_unit * (distance - self.distances.start) as f32
     }
 }
 
@@ -125,14 +131,14 @@ type Transforms<'w, 's> = Query<'w, 's, (&'static mut Transform, Option<&'static
 type Followed = (Ref<'static, WidePath>, Option<&'static mut PathTrim>, Option<&'static DrapeOn>);
 
 pub(crate) fn advance_followers(
-    mut followers: Query<(Entity, &mut FollowPath, &mut Leg, Option<&ChildOf>)>,
+    mut followers: Query<(Entity, &mut FollowPath, &mut Leg, &mut Odometer, Option<&ChildOf>)>,
     mut paths: Query<Followed>,
     mut transforms: Transforms,
     grounds: Query<&Ground>,
     time: Res<Time>,
     mut commands: Commands,
 ) {
-    for (entity, mut follower, leg, parent) in &mut followers {
+    for (entity, mut follower, leg, mut odometer, parent) in &mut followers {
         let Ok((path, trim, drape)) = paths.get_mut(follower.path) else { continue };
         let course = Course {
             path: follower.path,
@@ -140,21 +146,33 @@ pub(crate) fn advance_followers(
             placing: placing_of(follower.path, &transforms),
             is_backward: follower.speed < 0.0,
         };
-        let (leg, mut distance) =
-            (leg.into_inner(), follower.distance + follower.speed * time.delta_secs());
-        if drape.is_some() || !leg.holds(distance, course) {
+        let into_parent = parent.map(|parent| placing_of(parent.0, &transforms).inverse());
+        if odometer.0 as f32 != follower.distance {
+            odometer.0 = follower.distance.into();
+        }
+        let mut exact = odometer.0 + f64::from(follower.speed) * time.delta_secs_f64();
+        // No transform under a parent of scale 0 reaches the path.
+        if exact.is_nan() || into_parent.is_some_and(|inverse| !inverse.is_finite()) {
+            continue;
+        }
+        let leg = leg.into_inner();
+        if drape.is_some() || !leg.holds(exact, course) {
             let ground = drape.and_then(|drape| grounds.get(drape.0).ok());
             let measure = PathMeasure::new(&path, course.placing, ground);
-            let Some(found) = Leg::at(distance, measure, course) else { continue };
-            (*leg, distance) = found;
+            let Some(found) = Leg::at(exact, measure, course) else { continue };
+            (*leg, exact) = found;
 
-            let goal = if course.is_backward { 0.0 } else { path.length() };
+            let line = path.line();
+            let goal =
+                path.points.ruler().fit(line, if course.is_backward { 0.0 } else { f64::MAX });
             let is_new_dot = path.length() == 0.0 && follower.is_changed();
-            if !path.closed && distance == goal && (follower.distance != goal || is_new_dot) {
+            if !path.closed && exact == goal && (odometer.0 != goal || is_new_dot) {
                 commands.trigger(PathArrival { entity, path: follower.path });
             }
         }
 
+        let distance = exact as f32;
+        odometer.0 = exact;
         follower.reborrow().map_unchanged(|follower| &mut follower.distance).set_if_neq(distance);
         if follower.erasing {
             let (from, to) =
@@ -165,10 +183,8 @@ pub(crate) fn advance_followers(
             }
         }
 
-        let mut pose =
-            Transform::from_translation(leg.position(distance)).with_rotation(leg.facing);
-        if let Some(parent) = parent {
-            let into_parent = placing_of(parent.0, &transforms).inverse();
+        let mut pose = Transform::from_translation(leg.position(exact)).with_rotation(leg.facing);
+        if let Some(into_parent) = into_parent {
             pose = Transform::from_translation(into_parent.transform_point3(pose.translation))
                 .looking_to(into_parent.transform_vector3(*pose.forward()), Dir3::Y);
         }

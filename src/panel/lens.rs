@@ -3,6 +3,8 @@
 use bevy::{camera::RenderTarget, prelude::*};
 use bevy_egui::egui;
 
+use crate::geometry::box_tree::Bounds;
+
 /// The camera under the pointer.
 pub(super) struct Lens {
     pub entity: Entity,
@@ -41,5 +43,20 @@ impl Lens {
     pub fn project(&self, point: Vec3) -> Option<egui::Pos2> {
         let at = self.camera.world_to_viewport(&self.eye, point).ok()? / self.zoom;
         Some(egui::pos2(at.x, at.y))
+    }
+
+    /// `false` if no part of a box in the world shows within `area`.
+    pub fn may_show(&self, Bounds { min, max }: Bounds, area: egui::Rect) -> bool {
+        let sides = (0..8).map(|bits| BVec3A::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0));
+        let corners = sides.map(|sides| {
+            self.camera.world_to_viewport(&self.eye, Vec3A::select(sides, min, max).into())
+        });
+        let corners: Vec<_> = corners.collect();
+        if corners.iter().any(Result::is_err) {
+            // It is out of view only if all of it is nearer than the near plane, or past the far one.
+            return corners.iter().any(|corner| corner.is_ok() || *corner != corners[0]);
+        }
+        let points = corners.into_iter().flatten().map(|at| (at / self.zoom).to_array().into());
+        egui::Rect::from_points(&points.collect::<Vec<_>>()).intersects(area)
     }
 }

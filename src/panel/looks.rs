@@ -1,166 +1,214 @@
 //! The controls of each look.
 
-use bevy::{prelude::*, reflect::enums::Enum};
+use bevy::{asset::AssetPath, prelude::*, reflect::enums::Enum};
 use bevy_egui::egui;
 
 use super::{
-    controls::{Scale, Selection, choice, color_button, slider},
-    form::Form,
+    form::{Form, finding},
+    scale::Scale,
+    widgets::{SliderRange, UNITS, UNITS_A_SECOND, choice, color_button, slider},
 };
-use crate::{looks::motion::named_eases, prelude::*};
+use crate::{looks::motion::unit_variants, prelude::*};
 
-pub(super) fn show(ui: &mut egui::Ui, selection: &mut Selection, scale: &Scale) {
-    let mut form = Form { ui, selection };
-    along(&mut form, scale);
-    per_point(&mut form);
-    patterns(&mut form, scale);
-    across(&mut form, scale);
-    marks(&mut form, scale);
-    world(&mut form);
+const SHARE: SliderRange = (0.0..=1.0, "");
+
+pub(super) fn show(form: &mut Form, scale: &Scale) {
+    along(form, scale);
+    per_point(form);
+    patterns(form, scale);
+    across(form, scale);
+    marks(form, scale);
+    world(form);
 }
 
 fn along(form: &mut Form, scale: &Scale) {
-    let whole = 0.0..=scale.length;
+    let whole = (0.0..=scale.length, UNITS);
     form.look(
-        "Trim",
+        ("Trim", "Shows only the part between two distances."),
         |path| PathTrim::new(0.0, path.length()),
         |form| {
-            form.number("From", whole.clone(), |trim: &mut PathTrim| &mut trim.from);
-            form.number("To", whole.clone(), |trim: &mut PathTrim| &mut trim.to);
+            form.number(
+                ("From", "The distance at which it starts."),
+                &whole,
+                |trim: &mut PathTrim| &mut trim.from,
+            );
+            form.number(("To", "The distance at which it ends."), &whole, |trim: &mut PathTrim| {
+                &mut trim.to
+            });
         },
     );
     form.look(
-        "Fade",
+        ("Fade", "Fades the path in and out at its ends."),
         |path| PathFade { start: path.length() / 2.0, end: 0.0 },
         |form| {
-            form.number("Start", whole.clone(), |fade: &mut PathFade| &mut fade.start);
-            form.number("End", whole.clone(), |fade: &mut PathFade| &mut fade.end);
+            form.number(
+                ("Start", "The distance over which it fades in."),
+                &whole,
+                |fade: &mut PathFade| &mut fade.start,
+            );
+            form.number(
+                ("End", "The distance over which it fades out."),
+                &whole,
+                |fade: &mut PathFade| &mut fade.end,
+            );
         },
     );
     form.look(
-        "Motion",
+        ("Motion", "Draws the path on, erases it, or runs a comet along it."),
         |path| PathMotion::draw_on(path.length() / 3.0).with_looping(true),
         |form| motion(form, scale),
     );
     form.look(
-        "Colour change",
+        ("Colour change", "Switches to another colour at a distance."),
         |path| PathColorChange { at: path.length() / 2.0, color: Color::srgb(0.9, 0.2, 0.2) },
         |form| {
-            form.number("At", whole.clone(), |change: &mut PathColorChange| &mut change.at);
-            form.color(|change: &mut PathColorChange| &mut change.color);
+            form.number(
+                ("At", "The distance along the path."),
+                &whole,
+                |change: &mut PathColorChange| &mut change.at,
+            );
+            form.color("The colour from there on.", |change: &mut PathColorChange| {
+                &mut change.color
+            });
         },
     );
 }
 
 fn motion(form: &mut Form, scale: &Scale) {
-    form.selection.edit(
+    form.field(
+        ("Kind", "What moves."),
         |motion: &mut PathMotion| &mut motion.kind,
-        |kind| {
-            let comet = if let PathMotionKind::Comet { .. } = kind {
-                *kind
-            } else {
-                PathMotionKind::Comet { length: scale.length / 4.0 }
+        |ui, kind| {
+            let comet = match *kind {
+                comet @ PathMotionKind::Comet { .. } => comet,
+                _ => PathMotionKind::Comet { length: scale.length / 4.0 },
             };
             let kinds = [
                 (PathMotionKind::DrawOn, "Draw on"),
                 (PathMotionKind::Erase, "Erase"),
                 (comet, "Comet"),
             ];
-            let mut response = choice(form.ui, kind, &kinds, "");
-            if let PathMotionKind::Comet { length } = kind {
-                response |= form.ui.add(slider(length, 0.0..=scale.length, "Length"));
-            }
-            response
+            choice(ui, kind, &kinds)
         },
     );
-    form.number("Speed", 0.0..=scale.length, |motion: &mut PathMotion| &mut motion.speed);
-    form.selection.edit(
+    form.optional(
+        ("Length", "The length of the comet."),
+        finding(|motion: &mut PathMotion| match &mut motion.kind {
+            PathMotionKind::Comet { length } => Some(length),
+            _ => None,
+        }),
+        |ui, length| ui.add(slider(length, &(0.0..=scale.length, UNITS))),
+    );
+    form.number(
+        ("Speed", "The mean speed, in units a second."),
+        &(-scale.length..=scale.length, UNITS_A_SECOND),
+        |motion: &mut PathMotion| &mut motion.speed,
+    );
+    form.field(
+        ("Ease", "How the speed varies over one run."),
         |motion: &mut PathMotion| &mut motion.ease,
-        |ease| {
-            let old = *ease;
-            let menu = egui::ComboBox::from_label("Ease").selected_text(old.variant_name());
-            let mut menu = menu.show_ui(form.ui, |ui| {
-                named_eases()
-                    .for_each(|option| _ = ui.selectable_value(ease, option, option.variant_name()))
-            });
-            if *ease != old {
-                menu.response.mark_changed();
-            }
-            menu.response
-        },
+        ease_menu,
     );
-    form.switch("Looping", |motion: &mut PathMotion| &mut motion.looping);
+    form.switch(("Looping", "Starts again at the end."), |motion: &mut PathMotion| {
+        &mut motion.looping
+    });
+}
+
+fn ease_menu(ui: &mut egui::Ui, ease: &mut EaseFunction) -> egui::Response {
+    let old = *ease;
+    let menu = egui::ComboBox::from_id_salt("ease").selected_text(old.variant_name());
+    let mut menu = menu.show_ui(ui, |ui| {
+        for option in unit_variants::<EaseFunction>() {
+            ui.selectable_value(ease, option, option.variant_name());
+        }
+    });
+    if *ease != old {
+        menu.response.mark_changed();
+    }
+    menu.response
 }
 
 fn per_point(form: &mut Form) {
     form.look(
-        "Width per point",
+        ("Width per point", "A factor on the width at each point."),
         |path| PathWidths(vec![1.0; path.points().len()]),
         |form| {
             form.list(
                 |widths: &mut PathWidths| &mut widths.0,
-                |ui, factor| ui.add(slider(factor, 0.0..=4.0, "")),
-            );
+                |ui, factor| ui.add(slider(factor, &(0.0..=4.0, "×"))),
+            )
         },
     );
     form.look(
-        "Colour per point",
+        ("Colour per point", "A colour at each point, multiplied by the path's own."),
         |path| PathColors(vec![Color::WHITE; path.points().len()]),
-        |form| {
-            form.list(
-                |colors: &mut PathColors| &mut colors.0,
-                |ui, color| color_button(ui, color, ""),
-            );
-        },
+        |form| form.list(|colors: &mut PathColors| &mut colors.0, color_button),
     );
 }
 
 fn patterns(form: &mut Form, scale: &Scale) {
-    let (sizes, speeds) = (0.0..=10.0 * scale.width, -10.0 * scale.width..=10.0 * scale.width);
+    let sizes = (0.0..=10.0 * scale.width, UNITS);
+    let speeds = (-10.0 * scale.width..=10.0 * scale.width, UNITS_A_SECOND);
+    let speed = ("Speed", "How fast it moves toward the end, in units a second.");
     form.look(
-        "Dashes",
+        ("Dashes", "Dashes as in SVG, each with the path's cap."),
         |path| PathDashes::new([path.width, 2.0 * path.width]),
         |form| {
-            form.selection.edit(
-                |dashes: &mut PathDashes| &mut dashes.pattern,
-                |pattern| {
-                    let sliders = pattern.iter_mut().zip(["Dash", "Gap"].into_iter().cycle());
-                    let responses = sliders
-                        .map(|(length, label)| form.ui.add(slider(length, sizes.clone(), label)));
-                    responses
-                        .reduce(|a, b| a | b)
-                        .unwrap_or_else(|| form.ui.weak("The pattern is empty."))
-                },
+            let patterns =
+                form.selection.components().map(|dashes: &PathDashes| dashes.pattern.len());
+            for (index, name) in
+                (0..patterns.max().unwrap_or(0)).zip(["Dash", "Gap"].into_iter().cycle())
+            {
+                let length = finding(move |dashes: &mut PathDashes| dashes.pattern.get_mut(index));
+                form.optional((name, "Its length."), length, |ui, length| {
+                    ui.add(slider(length, &sizes))
+                });
+            }
+            form.number(
+                ("Offset", "How far into the pattern the path starts."),
+                &sizes,
+                |dashes: &mut PathDashes| &mut dashes.offset,
             );
-            form.number("Offset", sizes.clone(), |dashes: &mut PathDashes| &mut dashes.offset);
-            form.number("Speed", speeds.clone(), |dashes: &mut PathDashes| &mut dashes.speed);
-            form.switch("Fit the path", |dashes: &mut PathDashes| &mut dashes.fit);
+            form.number(speed, &speeds, |dashes: &mut PathDashes| &mut dashes.speed);
+            form.switch(
+                ("Fit", "Stretches the pattern so that a whole number fits."),
+                |dashes: &mut PathDashes| &mut dashes.fit,
+            );
         },
     );
     form.look(
-        "Chevrons",
+        ("Chevrons", "Chevrons that point along the path."),
         |path| PathChevrons { spacing: 1.5 * path.width, ..default() },
         |form| {
-            form.number("Spacing", sizes.clone(), |chevrons: &mut PathChevrons| {
-                &mut chevrons.spacing
+            form.number(
+                ("Spacing", "The distance from one to the next."),
+                &sizes,
+                |chevrons: &mut PathChevrons| &mut chevrons.spacing,
+            );
+            form.number(speed, &speeds, |chevrons: &mut PathChevrons| &mut chevrons.speed);
+            form.color("It replaces the path's.", |chevrons: &mut PathChevrons| {
+                &mut chevrons.color
             });
-            form.number("Speed", speeds.clone(), |chevrons: &mut PathChevrons| &mut chevrons.speed);
-            form.color(|chevrons: &mut PathChevrons| &mut chevrons.color);
         },
     );
     let assets = form.selection.world.get_resource::<AssetServer>().cloned();
     form.look(
-        "Image",
+        ("Image", "An image repeated along the path."),
         |path| PathImage::new(Handle::default(), path.width),
         |form| {
             if let Some(assets) = assets {
-                form.selection.edit(
+                form.field(
+                    ("File", "A file in the asset folder. Enter loads it."),
                     |image: &mut PathImage| &mut image.image,
-                    |image| image_field(form.ui, image, &assets),
+                    |ui, image| image_field(ui, image, &assets),
                 );
             }
-            form.number("Length", sizes.clone(), |image: &mut PathImage| &mut image.length);
-            form.number("Speed", speeds.clone(), |image: &mut PathImage| &mut image.speed);
+            form.number(
+                ("Length", "The distance that one repeat covers."),
+                &sizes,
+                |image: &mut PathImage| &mut image.length,
+            );
+            form.number(speed, &speeds, |image: &mut PathImage| &mut image.speed);
         },
     );
 }
@@ -174,12 +222,11 @@ fn image_field(
     let draft = ui.id().with("image file");
     let current = || image.path().map(ToString::to_string).unwrap_or_default();
     let mut text = ui.data(|data| data.get_temp::<String>(draft)).unwrap_or_else(current);
-    let field =
-        ui.add(egui::TextEdit::singleline(&mut text).hint_text("A file in assets, then Enter"));
+    let field = ui.add(egui::TextEdit::singleline(&mut text).hint_text("stripes.png"));
     let mut response = ui.response();
     if field.lost_focus()
         && ui.input(|input| input.key_pressed(egui::Key::Enter))
-        && let Ok(path) = bevy::asset::AssetPath::try_parse(text.trim())
+        && let Ok(path) = AssetPath::try_parse(text.trim())
     {
         *image = assets.load(path.into_owned());
         response.mark_changed();
@@ -193,96 +240,124 @@ fn image_field(
 }
 
 fn across(form: &mut Form, scale: &Scale) {
+    let sizes = (0.0..=scale.width, UNITS);
     form.look(
-        "Outline",
+        ("Outline", "A border outside the path and its marks."),
         |path| PathOutline::new(path.width / 8.0, Color::BLACK),
         |form| {
-            form.number("Width", 0.0..=scale.width, |outline: &mut PathOutline| &mut outline.width);
-            form.color(|outline: &mut PathOutline| &mut outline.color);
+            form.number(
+                ("Width", "How far it reaches past the edge."),
+                &sizes,
+                |outline: &mut PathOutline| &mut outline.width,
+            );
+            form.color("The border's colour.", |outline: &mut PathOutline| &mut outline.color);
         },
     );
     form.look(
-        "Feather",
+        ("Feather", "Softens the edge."),
         |path| PathFeather(path.width / 4.0),
         |form| {
-            form.number("Distance", 0.0..=scale.width, |feather: &mut PathFeather| &mut feather.0);
+            form.number(
+                ("Distance", "How far inward it fades."),
+                &sizes,
+                |feather: &mut PathFeather| &mut feather.0,
+            )
         },
     );
     form.look(
-        "Least width on screen",
+        ("Least width on screen", "Keeps the path visible from far off."),
         |_| PathMinPixels::default(),
         |form| {
-            form.number("Pixels", 0.0..=16.0, |pixels: &mut PathMinPixels| &mut pixels.0);
+            form.number(
+                ("Pixels", "In physical pixels."),
+                &(0.0..=16.0, " px"),
+                |pixels: &mut PathMinPixels| &mut pixels.0,
+            )
         },
     );
 }
 
 fn world(form: &mut Form) {
     form.look(
-        "Lit",
+        ("Lit", "Lets light and shadows fall on the path."),
         |_| PathLit::default(),
         |form| {
-            form.number("Roughness", 0.0..=1.0, |lit: &mut PathLit| &mut lit.perceptual_roughness);
-            form.number("Reflectance", 0.0..=1.0, |lit: &mut PathLit| &mut lit.reflectance);
+            form.number(("Roughness", "From glossy to matt."), &SHARE, |lit: &mut PathLit| {
+                &mut lit.perceptual_roughness
+            });
+            form.number(
+                ("Reflectance", "The strength of highlights."),
+                &SHARE,
+                |lit: &mut PathLit| &mut lit.reflectance,
+            );
         },
     );
     form.look(
-        "Seen through things",
+        ("Seen through things", "Shows the part that hills and buildings hide."),
         |_| PathSeeThrough::default(),
         |form| {
-            form.number("Opacity", 0.0..=1.0, |opacity: &mut PathSeeThrough| &mut opacity.0);
+            form.number(
+                ("Opacity", "That of the hidden part."),
+                &SHARE,
+                |opacity: &mut PathSeeThrough| &mut opacity.0,
+            )
         },
     );
 }
 
 fn marks(form: &mut Form, scale: &Scale) {
     form.look(
-        "Marks",
+        ("Marks", "A dot, a ring or an arrowhead at either end."),
         |_| PathMarks::end(PathMark::ARROW),
         |form| {
-            form.selection.edit(
-                |marks: &mut PathMarks| &mut marks.start,
-                |mark| mark_controls(form.ui, mark, "at the start"),
-            );
-            form.selection.edit(
-                |marks: &mut PathMarks| &mut marks.end,
-                |mark| mark_controls(form.ui, mark, "at the end"),
-            );
+            mark(form, "Start", |marks| &mut marks.start);
+            mark(form, "End", |marks| &mut marks.end);
         },
     );
     form.look(
-        "Waypoints",
+        ("Waypoints", "A breathing dot on each point."),
         |path| PathWaypoints { radius: path.width, ..default() },
         |form| {
-            form.number("Radius", 0.0..=4.0 * scale.width, |waypoints: &mut PathWaypoints| {
-                &mut waypoints.radius
-            });
-            form.number("Swell", 0.0..=1.0, |waypoints: &mut PathWaypoints| &mut waypoints.swell);
-            form.number("Period", 0.0..=8.0, |waypoints: &mut PathWaypoints| &mut waypoints.period);
+            form.number(
+                ("Radius", "A dot's mean radius."),
+                &(0.0..=4.0 * scale.width, UNITS),
+                |dots: &mut PathWaypoints| &mut dots.radius,
+            );
+            form.number(
+                ("Swell", "How far the radius swings, as a share of it."),
+                &SHARE,
+                |dots: &mut PathWaypoints| &mut dots.swell,
+            );
+            form.number(
+                ("Period", "The seconds that one breath takes."),
+                &(0.0..=8.0, " s"),
+                |dots: &mut PathWaypoints| &mut dots.period,
+            );
         },
     );
 }
 
-fn mark_controls(ui: &mut egui::Ui, mark: &mut Option<PathMark>, label: &str) -> egui::Response {
-    let as_now = |preset: PathMark| {
-        mark.filter(|mark| mark.variant_index() == preset.variant_index()).or(Some(preset))
-    };
-    let shapes = [
-        (None, "None"),
-        (as_now(PathMark::DOT), "Dot"),
-        (as_now(PathMark::RING), "Ring"),
-        (as_now(PathMark::ARROW), "Arrow"),
-    ];
-    let response = choice(ui, mark, &shapes, label);
-    let sizes = match mark {
-        None => vec![],
-        Some(PathMark::Dot { radius }) => vec![(radius, "Radius")],
-        Some(PathMark::Ring { radius, thickness }) => {
-            vec![(radius, "Radius"), (thickness, "Thickness")]
-        }
-        Some(PathMark::Arrow { length, width }) => vec![(length, "Length"), (width, "Width")],
-    };
-    sizes
-        .into_iter()
-        .fold(response, |response, (size, name)| response | ui.add(slider(size, 0.0..=6.0, name)))
+fn mark(form: &mut Form, name: &str, end: fn(&mut PathMarks) -> &mut Option<PathMark>) {
+    form.field((name, "The mark at this end."), end, |ui, mark| {
+        let as_now = |preset: PathMark| {
+            mark.filter(|mark| mark.variant_index() == preset.variant_index()).or(Some(preset))
+        };
+        let shapes = [
+            (None, "None"),
+            (as_now(PathMark::DOT), "Dot"),
+            (as_now(PathMark::RING), "Ring"),
+            (as_now(PathMark::ARROW), "Arrow"),
+        ];
+        choice(ui, mark, &shapes)
+    });
+    for (name, field) in
+        [("Radius", "radius"), ("Thickness", "thickness"), ("Length", "length"), ("Width", "width")]
+    {
+        let size = finding(move |marks: &mut PathMarks| {
+            end(marks).as_mut()?.field_mut(field)?.try_downcast_mut::<f32>()
+        });
+        form.optional((name, "In widths of the path."), size, |ui, size| {
+            ui.add(slider(size, &(0.0..=6.0, "×")))
+        });
+    }
 }

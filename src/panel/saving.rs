@@ -1,16 +1,29 @@
-//! The Save button. It writes a loaded file's paths back to that file, and other paths to a new one.
+//! Saving. A loaded file's paths go back to that file, and chosen other paths to a new one.
 
-use std::path::{Path, PathBuf};
+mod review;
+#[cfg_attr(not(target_family = "wasm"), path = "saving/disk.rs")]
+#[cfg_attr(target_family = "wasm", path = "saving/download.rs")]
+mod writer;
 
-use bevy::{asset::AssetPath, prelude::*};
+use std::path::PathBuf;
+
+use bevy::{
+    asset::{AssetPath, LoadState},
+    ecs::entity::EntityHashSet,
+    prelude::*,
+};
 use bevy_egui::egui;
 
+use super::history::History;
 use crate::{
-    PathFile, PathFileRoot, WidePath,
-    file::root::{SavedAs, SpawnedFromFile},
+    NotInPathPanel, PathFile, PathFileRoot, WidePath,
+    file::root::{SavedAs, Showing, SpawnedFromFile},
 };
+use review::{Answer, Destination, Review};
 
-const NEW_FILE: &str = "saved.paths.json";
+const ENDING: &str = ".paths.json";
+
+type Failure = Box<dyn core::error::Error>;
 
 #[derive(Resource)]
 pub(super) struct AssetFolder(PathBuf);
@@ -27,178 +40,247 @@ impl AssetFolder {
 
 #[derive(Default)]
 pub(super) struct Saver {
-    /// Another name to save under, within the asset folder.
-    typed_name: String,
-    outcome: Option<Result<String, String>>,
-    /// The file that this panel last wrote or warned of.
-    #[cfg(not(target_family = "wasm"))]
-    may_replace: Option<Sighting>,
+    review: Option<Review>,
+    from_code: Option<SavedFromCode>,
+    /// The files that the last save wrote.
+    written: Vec<Written>,
 }
 
-/// A file, what it held, and the root whose paths were being saved to it.
-#[cfg(not(target_family = "wasm"))]
-#[derive(PartialEq)]
-struct Sighting(PathBuf, Vec<u8>, Option<Entity>);
-
-#[cfg(not(target_family = "wasm"))]
-impl Sighting {
-    /// Whether it had the same paths as `file`, however they were laid out.
-    fn holds(&self, file: &PathFile) -> bool {
-        let tidied = || str::from_utf8(&self.1).ok()?.parse::<PathFile>().ok()?.to_text().ok();
-        file.to_text().is_ok_and(|text| tidied() == Some(text))
-    }
+/// The last save of paths that were spawned in code.
+struct SavedFromCode {
+    name: AssetPath<'static>,
+    paths: EntityHashSet,
+    file: PathFile,
 }
 
-type Failure = Box<dyn core::error::Error>;
-
-/// The file that the selected path came from or, with none selected, the first that was loaded.
-pub(super) fn root_of(world: &mut World, selected: Option<Entity>) -> Option<Entity> {
-    match selected {
-        Some(path) => file_root(world, path),
-        None => world
-            .query_filtered::<Entity, With<PathFileRoot>>()
-            .iter(world)
-            .min_by_key(|root| root.index_u32()),
-    }
-}
-
-fn file_root(world: &World, path: Entity) -> Option<Entity> {
-    world.get::<SpawnedFromFile>(path).and(world.get(path)).map(ChildOf::parent)
-}
-
-fn handle_of(world: &World, root: Option<Entity>) -> Option<Handle<PathFile>> {
-    Some(world.get::<PathFileRoot>(root?)?.0.clone())
-}
-
-fn own_name(world: &World, root: Option<Entity>) -> AssetPath<'static> {
-    handle_of(world, root).and_then(|handle| handle.path().cloned()).unwrap_or(NEW_FILE.into())
+struct Written {
+    name: AssetPath<'static>,
+    path_count: usize,
+    /// Whether the game already loads it.
+    is_loaded: bool,
 }
 
 impl Saver {
     /// `paths` are all that the panel lists.
-    pub fn save(&mut self, world: &mut World, paths: &[Entity], selected: Option<Entity>) {
-        let root = root_of(world, selected);
-        let name = match self.typed_name.trim() {
-            "" => own_name(world, root),
-            typed => AssetPath::from_path_buf(
-                format!("{}.paths.json", typed.trim_end_matches(".paths.json")).into(),
-            ),
+    pub fn open_review(
+        &mut self,
+        world: &mut World,
+        paths: &[Entity],
+        selected: Option<Entity>,
+        history: &History,
+    ) {
+        let from_code = match &self.from_code {
+            Some(saved) => (saved.name.to_string(), saved.paths.clone()),
+            None => (unused_name(world), default()),
         };
-        self.outcome = Some(match self.save_as(&name, world, root, paths) {
-            Ok(1) => Ok(format!("Saved 1 path in {name}")),
-            Ok(count) => Ok(format!("Saved {count} paths in {name}")),
-            Err(cause) => Err(format!("{name} is not saved: {cause}")),
-        });
+        self.review = Some(Review::new(world, (paths, selected), history, from_code));
+        self.written.clear();
+    }
+
+    /// Shows the review, if one is open, and returns whether it was. It stays open after a failure.
+    pub fn show_review(
+        &mut self,
+        context: &egui::Context,
+        world: &mut World,
+        paths: &[Entity],
+        history: &mut History,
+    ) -> bool {
+        let Some(mut review) = self.review.take() else { return false };
+        let is_over = match review.show(context, world, paths, history) {
+            Some(Answer::Write) => self.write_chosen(&mut review, world, paths, history),
+            Some(Answer::Cancel) => true,
+            None => false,
+        };
+        self.review = (!is_over).then_some(review);
+        true
     }
 
     pub fn show_outcome(&self, ui: &mut egui::Ui) {
-        let text = match &self.outcome {
-            Some(Ok(report)) => egui::RichText::new(report).weak(),
-            Some(Err(failure)) => egui::RichText::new(failure).color(ui.visuals().error_fg_color),
-            None => return,
-        };
-        ui.scope(|ui| {
-            ui.set_max_width(280.0);
-            ui.label(text);
-        });
-    }
-
-    pub fn show_name(&mut self, ui: &mut egui::Ui, world: &mut World, selected: Option<Entity>) {
-        let root = root_of(world, selected);
-        ui.add(
-            egui::TextEdit::singleline(&mut self.typed_name)
-                .hint_text(own_name(world, root).to_string()),
-        );
-        ui.weak("Type another name to save a copy.");
-    }
-
-    /// Returns how many paths it saved.
-    fn save_as(
-        &mut self,
-        name: &AssetPath,
-        world: &mut World,
-        root: Option<Entity>,
-        paths: &[Entity],
-    ) -> Result<usize, Failure> {
-        if name.source().as_str().is_some() {
-            return Err("it is not in the asset folder. Type a name under File".into());
-        }
-        // A root's children include those that are disabled, which no list shows.
-        let candidates =
-            root.and_then(|root| world.get::<Children>(root)).map_or(paths, |children| children);
-        let is_own = |&path: &Entity| {
-            world.get::<WidePath>(path).is_some() && file_root(world, path) == root
-        };
-        let own: Vec<Entity> = candidates.iter().copied().filter(is_own).collect();
-        let mut file = PathFile::from_world(world, own.iter().copied())?;
-        let handle = handle_of(world, root);
-        let loaded =
-            handle.as_ref().and_then(|handle| world.resource::<Assets<PathFile>>().get(handle));
-        file.credit = loaded.and_then(|loaded| loaded.credit.clone());
-
-        let is_own_file = *name == own_name(world, root);
-        let target = world.resource::<AssetFolder>().0.join(name.path());
-        let text = file.to_text()?;
-        self.write(&text, &target, root, loaded.filter(|_| is_own_file))?;
-        if let Some((root, handle)) = root.zip(handle).filter(|_| is_own_file) {
-            // With no file watcher, the next root to use the asset would bring the old paths back.
-            world.entity_mut(root).insert(SavedAs(text));
-            world.resource_mut::<Assets<PathFile>>().insert(&handle, file)?;
-        }
-        Ok(own.len())
-    }
-
-    /// A file that holds anything but what was `loaded` is someone's work, so that takes two clicks.
-    #[cfg(not(target_family = "wasm"))]
-    fn write(
-        &mut self,
-        text: &str,
-        target: &Path,
-        root: Option<Entity>,
-        loaded: Option<&PathFile>,
-    ) -> Result<(), Failure> {
-        if let Ok(bytes) = std::fs::read(target) {
-            let on_disk = Sighting(target.into(), bytes, root);
-            if self.may_replace.as_ref() != Some(&on_disk)
-                && loaded.is_none_or(|loaded| !on_disk.holds(loaded))
-            {
-                self.may_replace = Some(on_disk);
-                return Err(
-                    "it holds something other than what was loaded. Save again to replace it"
-                        .into(),
-                );
+        for Written { name, path_count, is_loaded } in &self.written {
+            ui.label(format!("Saved {} in {name}", counted(*path_count)));
+            if !is_loaded {
+                let code =
+                    format!("commands.spawn(PathFileRoot(assets.load({:?})));", name.to_string());
+                ui.horizontal(|ui| {
+                    ui.label("To load it:");
+                    ui.small_button("Copy").clicked().then(|| ui.ctx().copy_text(code.clone()));
+                });
+                ui.add(egui::Label::new(egui::RichText::new(code).monospace().small()).wrap());
             }
         }
-        crate::file::save::replace_file(target, text)?;
-        self.may_replace = Some(Sighting(target.into(), text.into(), root));
-        Ok(())
     }
 
-    /// A page cannot write files, so it downloads one.
-    #[cfg(target_family = "wasm")]
+    /// Returns whether every chosen file was written.
+    fn write_chosen(
+        &mut self,
+        review: &mut Review,
+        world: &mut World,
+        paths: &[Entity],
+        history: &mut History,
+    ) -> bool {
+        for destination in
+            review.destinations.iter_mut().filter(|destination| destination.is_chosen)
+        {
+            let mut own = paths_of(world, destination.root, paths);
+            own.retain(|path| destination.root.is_some() || review.from_code.contains(path));
+            let written = match self.write(destination, &own, world, history) {
+                Ok(written) => written,
+                Err(cause) => {
+                    destination.failure =
+                        Some(format!("{} is not saved: {cause}", destination.name.trim()));
+                    continue;
+                }
+            };
+            match destination.root {
+                // Its children include the paths that were deleted.
+                Some(root) if written.is_loaded => {
+                    history.mark_saved(world.get::<Children>(root).map_or(&[], |all| all))
+                }
+                Some(_) => {}
+                None => history.mark_saved(&own),
+            }
+            (destination.is_chosen, destination.failure) = (false, None);
+            self.written.push(written);
+        }
+        !review.destinations.iter().any(|destination| destination.is_chosen)
+    }
+
     fn write(
         &mut self,
-        text: &str,
-        target: &Path,
-        _: Option<Entity>,
-        _: Option<&PathFile>,
-    ) -> Result<(), Failure> {
-        use web_sys::{
-            Blob, HtmlAnchorElement, Url,
-            js_sys::Array,
-            wasm_bindgen::{JsCast, JsValue},
+        destination: &mut Destination,
+        paths: &[Entity],
+        world: &mut World,
+        history: &History,
+    ) -> Result<Written, Failure> {
+        let own_name = destination.root.and_then(|root| own_name(world, root));
+        let name = match own_name.clone().filter(|own| own.to_string() == destination.name) {
+            Some(own) if own.source().as_str().is_none() => own,
+            _ => typed_name(&destination.name)?,
         };
-        let download = || {
-            let document =
-                web_sys::window().and_then(|window| window.document()).ok_or("there is no page")?;
-            let link: HtmlAnchorElement = document.create_element("a")?.dyn_into()?;
-            link.set_href(&Url::create_object_url_with_blob(&Blob::new_with_str_sequence(
-                &Array::of1(&text.into()),
-            )?)?);
-            link.set_download(&target.file_name().unwrap_or_default().to_string_lossy());
-            link.click();
-            Url::revoke_object_url(&link.href())
+        let is_own_file = own_name.as_ref() == Some(&name);
+        // Every root of a file reloads when it is written.
+        let would_lose = |root| !is_own_file || has_unsaved(world, root, history);
+        let is_taken = roots_of(world, &name)
+            .into_iter()
+            .any(|root| Some(root) != destination.root && would_lose(root));
+        if is_taken || self.written.iter().any(|written| written.name == name) {
+            return Err("other paths in the game belong to that file. Type another name".into());
+        }
+        let handle = destination
+            .root
+            .and_then(|root| world.get::<PathFileRoot>(root))
+            .map(|root| root.0.clone());
+        let loaded =
+            handle.as_ref().map(|handle| loaded_file(world, handle, is_own_file)).transpose()?;
+        if loaded.is_none() && paths.is_empty() {
+            return Err("no path is chosen".into());
+        }
+
+        let mut file = PathFile::from_world(world, paths.iter().copied())?;
+        file.credit = loaded.and_then(|loaded| loaded.credit.clone());
+        let expected = match destination.root {
+            Some(root) => loaded.filter(|_| {
+                is_own_file && world.get::<Showing>(root).is_some_and(|shown| !shown.is_restored)
+            }),
+            None => {
+                self.from_code.as_ref().filter(|saved| saved.name == name).map(|saved| &saved.file)
+            }
         };
-        download().map_err(|cause: JsValue| format!("{cause:?}").into())
+        let (text, place) = (file.to_text()?, world.resource::<AssetFolder>().0.join(name.path()));
+        destination.writer.write(&text, &place, expected)?;
+        match destination.root.zip(handle) {
+            // With no file watcher, the next root to use the asset would bring the old paths back.
+            Some((root, handle)) if is_own_file => {
+                world.entity_mut(root).insert(SavedAs(text));
+                world.resource_mut::<Assets<PathFile>>().insert(&handle, file)?;
+            }
+            Some(_) => {}
+            None => {
+                let paths = paths.iter().copied().collect();
+                self.from_code = Some(SavedFromCode { name: name.clone(), paths, file });
+            }
+        }
+        Ok(Written { name, path_count: paths.len(), is_loaded: is_own_file })
     }
+}
+
+fn roots_of(world: &World, name: &AssetPath) -> Vec<Entity> {
+    let Some(mut roots) = world.try_query::<(Entity, &PathFileRoot)>() else { return Vec::new() };
+    roots
+        .iter(world)
+        .filter(|(_, root)| root.0.path() == Some(name))
+        .map(|(root, _)| root)
+        .collect()
+}
+
+/// Whether a root has a path that was edited, drawn or deleted since it was saved.
+fn has_unsaved(world: &World, root: Entity, history: &History) -> bool {
+    let children = world.get::<Children>(root).into_iter().flatten();
+    children.copied().any(|path| file_root(world, path).is_some() && history.is_unsaved(path))
+}
+
+/// A name for a new file, which no root has.
+fn unused_name(world: &World) -> String {
+    let numbers = [String::new()].into_iter().chain((2..).map(|number: u32| number.to_string()));
+    let mut names = numbers.map(|number| format!("saved{number}{ENDING}"));
+    names.find(|name| roots_of(world, &AssetPath::parse(name)).is_empty()).unwrap_or_default()
+}
+
+/// The asset behind a root. A file that failed to load, or to reload, holds work that is not on screen.
+fn loaded_file<'a>(
+    world: &'a World,
+    handle: &Handle<PathFile>,
+    is_to_be_replaced: bool,
+) -> Result<&'a PathFile, Failure> {
+    let file = world.resource::<Assets<PathFile>>().get(handle);
+    match world.resource::<AssetServer>().load_state(handle) {
+        LoadState::Failed(cause) if is_to_be_replaced || file.is_none() => {
+            Err(format!("it did not load. {cause}").into())
+        }
+        _ => file.ok_or("it has not loaded yet".into()),
+    }
+}
+
+/// A typed name as a path file within the asset folder.
+fn typed_name(typed: &str) -> Result<AssetPath<'static>, Failure> {
+    let typed = typed.trim().replace('\\', "/");
+    let stem = typed.strip_suffix(ENDING).or(typed.strip_suffix(".json")).unwrap_or(&typed);
+    // A colon starts a drive or an asset source, and a hash a label.
+    if stem.split('/').any(|part| matches!(part, "" | "." | "..")) || stem.contains([':', '#']) {
+        return Err(
+            "the name must stay within the asset folder, as levels/roads.paths.json does".into()
+        );
+    }
+    Ok(AssetPath::from_path_buf(format!("{stem}{ENDING}").into()))
+}
+
+fn counted(paths: usize) -> String {
+    if paths == 1 { "1 path".into() } else { format!("{paths} paths") }
+}
+
+/// The file that a new path joins: that of the path that it is modelled on, or with no paths at all
+/// the first that has loaded.
+pub(super) fn root_to_draw_in(world: &mut World, model: Option<Entity>) -> Option<Entity> {
+    let mut roots = world.query_filtered::<Entity, (With<Showing>, Without<NotInPathPanel>)>();
+    model.map_or_else(
+        || roots.iter(world).min_by_key(|root| root.index_u32()),
+        |path| file_root(world, path),
+    )
+}
+
+fn file_root(world: &World, path: Entity) -> Option<Entity> {
+    let parent = world.get::<SpawnedFromFile>(path).and(world.get(path)).map(ChildOf::parent);
+    parent.filter(|&parent| world.get::<PathFileRoot>(parent).is_some())
+}
+
+/// The paths of a root, even those that no list shows, or else those of `listed` that have none.
+fn paths_of(world: &World, root: Option<Entity>, listed: &[Entity]) -> Vec<Entity> {
+    let candidates = root.map_or(listed, |root| world.get::<Children>(root).map_or(&[], |all| all));
+    let is_own =
+        |&path: &Entity| world.get::<WidePath>(path).is_some() && file_root(world, path) == root;
+    candidates.iter().copied().filter(is_own).collect()
+}
+
+fn own_name(world: &World, root: Entity) -> Option<AssetPath<'static>> {
+    world.get::<PathFileRoot>(root)?.0.path().cloned()
 }

@@ -4,9 +4,10 @@ use bevy::{camera::visibility::RenderLayers, prelude::*};
 use bevy_egui::egui;
 
 use super::{
+    handles::{self, PointHandle},
     history::History,
     lens::Lens,
-    points::{self, PointEdit},
+    points::PointEdit,
 };
 use crate::{
     PathMeasure,
@@ -15,130 +16,180 @@ use crate::{
     prelude::*,
 };
 
-const HANDLE_RADIUS: f32 = 5.0;
-/// How near the pointer must be to a handle, in egui's points.
-const GRAB_RADIUS: f32 = 9.0;
-/// Past this, handles would hide the path. The one under the pointer still shows.
-const MOST_HANDLES: usize = 400;
-const ACCENT: egui::Color32 = egui::Color32::from_rgb(255, 170, 40);
+/// What a press at the pointer would do.
+#[derive(Clone, Copy)]
+enum Target {
+    Handle(PointHandle, egui::Pos2),
+    Select(Entity),
+    NewPoint,
+}
 
-#[derive(Clone, Copy, PartialEq)]
-enum Handle {
-    Point(usize),
-    /// The middle of a segment, where a drag adds a point.
-    Middle(usize),
+/// A point that is being dragged.
+struct Drag {
+    index: usize,
+    /// Where its handle is from the pointer.
+    grip: egui::Vec2,
+    has_moved: bool,
 }
 
 #[derive(Default)]
 pub(super) struct SceneEditor {
-    /// Whether each click adds a point, to the selected path or else to a new one.
+    /// Whether each press adds a point to the selected path.
     pub is_drawing: bool,
-    /// The handle being dragged, and where it is from the pointer.
-    held: Option<(Handle, egui::Vec2)>,
+    /// Whether the game was told in the last frame that the pointer is egui's.
+    has_claimed_pointer: bool,
+    /// Whether the button that is down was pressed for the editor.
+    owns_press: bool,
+    drag: Option<Drag>,
 }
 
-pub(super) struct Scene<'a> {
+pub(super) struct Workspace<'a> {
     pub world: &'a mut World,
     pub context: &'a egui::Context,
     /// The entity that egui draws on.
     pub screen: Entity,
     pub history: &'a mut History,
+    /// Those that can be selected.
+    pub paths: &'a [Entity],
     pub selected: &'a mut Option<Entity>,
 }
 
 impl SceneEditor {
-    pub fn show(&mut self, mut scene: Scene) {
-        let context = scene.context;
-        let Some(lens) = Lens::find(scene.world, context, scene.screen) else { return };
-        let pointer = context.pointer_latest_pos();
-        let sensor = egui::Id::new("wide path handle");
-        let is_over_a_window = pointer
-            .and_then(|at| context.layer_id_at(at))
-            .is_some_and(|layer| layer.order != egui::Order::Background);
-        let pointer_in_scene = pointer.filter(|_| !is_over_a_window);
+    /// Lets go of the pointer, for a frame in which the scene cannot be edited.
+    pub fn rest(&mut self) {
+        *self = Self { is_drawing: self.is_drawing, ..default() };
+    }
 
-        let hovered =
-            scene.selected.and_then(|path| scene.paint_handles(path, &lens, pointer_in_scene));
-        if self.is_drawing {
-            self.is_drawing = !context.input(|input| {
-                input.key_pressed(egui::Key::Escape) || input.key_pressed(egui::Key::Enter)
-            });
-        } else if let Some(at) = pointer.filter(|_| hovered.is_some() || self.held.is_some()) {
-            // A widget under the pointer is what tells the game's camera and picking to keep still.
-            let area = egui::Area::new(sensor)
-                .order(egui::Order::Background)
-                .fixed_pos(at - egui::Vec2::splat(GRAB_RADIUS));
-            area.constrain(false).show(context, |ui| {
-                ui.allocate_response(egui::Vec2::splat(2.0 * GRAB_RADIUS), egui::Sense::drag())
-            });
-            context.set_cursor_icon(egui::CursorIcon::Grab);
-            return self.use_handle(&mut scene, &lens, hovered, at);
+    pub fn show(&mut self, mut scene: Workspace) {
+        let context = scene.context;
+        let Some(lens) = Lens::find(scene.world, context, scene.screen) else { return self.rest() };
+        let pointer = context.input(|input| input.pointer.clone());
+        let is_over_a_window = |&at: &egui::Pos2| {
+            let layer = context.layer_id_at(at);
+            layer
+                .is_some_and(|layer| layer.order != egui::Order::Background && layer.id != sensor())
+        };
+        let at = pointer.latest_pos().filter(|at| !is_over_a_window(at));
+        let measure = scene.selected.and_then(|path| scene.measure(path));
+        let hovered = measure.and_then(|measure| handles::paint(context, measure, &lens, at));
+
+        let is_mid_press = pointer.any_down() && !pointer.any_pressed();
+        let target = at.filter(|_| !is_mid_press).and_then(|at| match hovered {
+            _ if self.is_drawing => Some(Target::NewPoint),
+            Some((handle, centre)) => Some(Target::Handle(handle, centre)),
+            None => scene.path_under(lens.ray(at)?, lens.entity).map(Target::Select),
+        });
+        self.heed_keys(&mut scene, target);
+        if !is_mid_press {
+            self.drag = None;
+            // The game has had any press that it was not warned of. Only a finger cannot hover first.
+            let is_ours = self.has_claimed_pointer || context.input(egui::InputState::any_touches);
+            self.owns_press = pointer.any_pressed() && is_ours && target.is_some();
+            if let Some((target, at)) = target.zip(at).filter(|_| self.owns_press) {
+                self.press(&mut scene, &lens, target, at, &pointer);
+            }
+        } else if let Some(at) =
+            pointer.latest_pos().filter(|_| pointer.delta() != egui::Vec2::ZERO)
+        {
+            self.drag_to(&mut scene, &lens, at);
         }
 
-        let is_click = context.input(|input| input.pointer.primary_clicked());
-        if let Some(ray) = pointer_in_scene.filter(|_| is_click).and_then(|at| lens.ray(at)) {
-            if self.is_drawing {
-                scene.add_point(ray);
-            } else {
-                *scene.selected = scene
-                    .world
-                    .run_system_cached_with(topmost_path, (ray, lens.entity))
-                    .unwrap_or_default();
+        self.has_claimed_pointer = self.owns_press || (target.is_some() && !pointer.any_down());
+        let claimed_place = pointer.latest_pos().filter(|_| self.has_claimed_pointer);
+        claim_pointer(context, claimed_place, self.owns_press && pointer.any_down());
+        if self.has_claimed_pointer {
+            context.set_cursor_icon(match target {
+                _ if self.is_drawing => egui::CursorIcon::Crosshair,
+                Some(Target::Select(_)) => egui::CursorIcon::PointingHand,
+                _ => egui::CursorIcon::Grab,
+            });
+        }
+    }
+
+    fn heed_keys(&mut self, scene: &mut Workspace, target: Option<Target>) {
+        let context = scene.context;
+        let pressed =
+            |key| !context.text_edit_focused() && context.input(|input| input.key_pressed(key));
+        if self.is_drawing {
+            self.is_drawing = !pressed(egui::Key::Escape) && !pressed(egui::Key::Enter);
+        } else if pressed(egui::Key::Escape) {
+            *scene.selected = None;
+        } else if let Some(Target::Handle(PointHandle::Point(index), _)) = target
+            && pressed(egui::Key::Delete)
+        {
+            scene.edit(PointEdit::Remove(index));
+        }
+    }
+
+    fn press(
+        &mut self,
+        scene: &mut Workspace,
+        lens: &Lens,
+        target: Target,
+        at: egui::Pos2,
+        pointer: &egui::PointerState,
+    ) {
+        let drag =
+            |index, centre: egui::Pos2| Some(Drag { index, grip: centre - at, has_moved: false });
+        match target {
+            Target::Handle(PointHandle::Point(index), _) if pointer.secondary_pressed() => {
+                scene.edit(PointEdit::Remove(index));
+            }
+            _ if !pointer.primary_pressed() => {}
+            Target::Select(path) => *scene.selected = Some(path),
+            Target::NewPoint => _ = lens.ray(at).and_then(|ray| scene.add_point(ray)),
+            Target::Handle(PointHandle::Point(index), centre) => self.drag = drag(index, centre),
+            Target::Handle(PointHandle::Middle(segment), centre) => {
+                let line =
+                    scene.path().map(WidePath::line).filter(|line| segment < line.segment_count());
+                if let Some([start, end]) = line.map(|line| line.ends(segment)) {
+                    scene.edit(PointEdit::Insert(segment + 1, start.midpoint(end), default()));
+                    self.drag = drag(segment + 1, centre);
+                }
             }
         }
     }
 
-    fn use_handle(
-        &mut self,
-        scene: &mut Scene,
-        lens: &Lens,
-        hovered: Option<(Handle, egui::Pos2)>,
-        at: egui::Pos2,
-    ) {
-        let (pointer, wants_deletion) = scene.context.input(|input| {
-            (
-                input.pointer.clone(),
-                input.pointer.secondary_clicked() || input.key_pressed(egui::Key::Delete),
-            )
-        });
-        if pointer.primary_pressed() {
-            self.held = hovered.map(|(handle, centre)| (handle, centre - at));
+    fn drag_to(&mut self, scene: &mut Workspace, lens: &Lens, at: egui::Pos2) -> Option<()> {
+        let (Drag { index, grip, has_moved }, path) = (self.drag.as_mut()?, (*scene.selected)?);
+        let y = scene.path()?.points().get(*index)?.y;
+        let edit = PointEdit::Move(*index, scene.point_under(path, lens.ray(at + *grip)?, y)?);
+        // Undoing the first move undoes them all.
+        if core::mem::replace(has_moved, true) {
+            edit.apply(scene.world, path);
+        } else {
+            scene.edit(edit);
         }
-        self.held.take_if(|_| !pointer.primary_down() || scene.selected.is_none());
-        let Some(path) = *scene.selected else { return };
-
-        match (&mut self.held, hovered) {
-            (Some((held @ Handle::Middle(_), _)), _) => {
-                let Handle::Middle(segment) = *held else { return };
-                scene.edit(path, PointEdit::Split(segment));
-                *held = Handle::Point(segment + 1);
-            }
-            (&mut Some((Handle::Point(index), grip)), _)
-                if pointer.delta() != egui::Vec2::ZERO && !pointer.primary_pressed() =>
-            {
-                let old = scene
-                    .world
-                    .get::<WidePath>(path)
-                    .and_then(|path| path.points().get(index).copied());
-                if let Some(point) = lens
-                    .ray(at + grip)
-                    .zip(old)
-                    .and_then(|(ray, old)| scene.point_under(path, ray, old.y))
-                {
-                    scene.edit(path, PointEdit::Move(index, point));
-                }
-            }
-            (None, Some((Handle::Point(index), _)))
-                if wants_deletion && !scene.context.text_edit_focused() =>
-            {
-                scene.edit(path, PointEdit::Delete(index));
-            }
-            _ => {}
-        }
+        Some(())
     }
 }
 
-impl Scene<'_> {
+fn sensor() -> egui::Id {
+    egui::Id::new("wide path sensor")
+}
+
+/// Keeps a tiny egui area, the sensor, under the pointer, which is what tells the game and picking to keep still.
+fn claim_pointer(context: &egui::Context, at: Option<egui::Pos2>, is_down: bool) {
+    // egui ignores an area in its first frame, so the sensor waits off screen when it is not needed.
+    let at = at.unwrap_or(egui::pos2(-1e5, -1e5));
+    let size = egui::Vec2::splat(2.0);
+    let area = egui::Area::new(sensor()).order(egui::Order::Foreground).default_size(size);
+    let sensor_area = (area.fixed_pos(at - size / 2.0).constrain(false))
+        .show(context, |ui| ui.allocate_response(size, egui::Sense::click_and_drag()));
+    if is_down {
+        context.set_dragged_id(sensor_area.inner.id);
+    }
+}
+
+impl Workspace<'_> {
+    fn path(&self) -> Option<&WidePath> {
+        self.world.get((*self.selected)?)
+    }
+
+    fn path_under(&mut self, ray: Ray3d, camera: Entity) -> Option<Entity> {
+        self.world.run_system_cached_with(topmost_path, ((ray, camera), self.paths)).ok()?
+    }
+
     fn measure(&self, path: Entity) -> Option<PathMeasure<'_>> {
         let ground =
             self.world.get::<DrapeOn>(path).and_then(|drape| self.world.get::<Ground>(drape.0));
@@ -147,57 +198,6 @@ impl Scene<'_> {
             self.world.get::<GlobalTransform>(path)?.affine(),
             ground,
         ))
-    }
-
-    /// Returns the handle under the pointer, and its centre.
-    fn paint_handles(
-        &self,
-        path: Entity,
-        lens: &Lens,
-        pointer: Option<egui::Pos2>,
-    ) -> Option<(Handle, egui::Pos2)> {
-        let measure = self.measure(path)?;
-        let line = measure.path.line();
-        let on_screen = |point: Vec3| {
-            lens.project(measure.drawn(point).0)
-                .filter(|&at| self.context.content_rect().contains(at))
-        };
-        let points = line.points.iter().enumerate();
-        let mut handles: Vec<(Handle, egui::Pos2)> = points
-            .filter_map(|(index, &point)| Some((Handle::Point(index), on_screen(point)?)))
-            .collect();
-        let is_crowded = handles.len() > MOST_HANDLES;
-        for segment in (0..line.segment_count()).filter(|_| !is_crowded) {
-            let [start, end] = line.ends(segment);
-            let has_room = |&at: &egui::Pos2| {
-                [start, end]
-                    .into_iter()
-                    .filter_map(on_screen)
-                    .all(|end| end.distance(at) > 2.0 * GRAB_RADIUS)
-            };
-            handles.extend(
-                on_screen(start.midpoint(end))
-                    .filter(has_room)
-                    .map(|at| (Handle::Middle(segment), at)),
-            );
-        }
-
-        let distances =
-            handles.iter().filter_map(|&(handle, at)| Some((at.distance(pointer?), (handle, at))));
-        let hovered = distances
-            .filter(|(distance, _)| *distance < GRAB_RADIUS)
-            .min_by(|a, b| a.0.total_cmp(&b.0))
-            .map(|(_, handle)| handle);
-        let painter = self.context.layer_painter(egui::LayerId::background());
-        for &(handle, at) in
-            handles.iter().filter(|&&handle| !is_crowded || Some(handle) == hovered)
-        {
-            let radius =
-                if let Handle::Point(_) = handle { HANDLE_RADIUS } else { HANDLE_RADIUS / 2.0 };
-            let fill = if Some((handle, at)) == hovered { ACCENT } else { egui::Color32::WHITE };
-            painter.circle(at, radius, fill, (1.5, egui::Color32::BLACK));
-        }
-        hovered
     }
 
     /// Where a ray meets the path's terrain or else its own plane at `y`, in the space of its points.
@@ -214,32 +214,29 @@ impl Scene<'_> {
             .filter(|point| point.is_finite() && (depth > 0.0 || on_terrain.is_some()))
     }
 
-    fn add_point(&mut self, ray: Ray3d) {
-        let Some(path) = *self.selected else { return };
-        let y = self
-            .world
-            .get::<WidePath>(path)
-            .and_then(|path| path.points().last())
-            .map_or(0.0, |last| last.y);
-        if let Some(point) = self.point_under(path, ray, y) {
-            self.edit(path, PointEdit::Append(point));
-        }
+    fn add_point(&mut self, ray: Ray3d) -> Option<()> {
+        let points = self.path()?.points();
+        let point =
+            self.point_under((*self.selected)?, ray, points.last().map_or(0.0, |last| last.y))?;
+        self.edit(PointEdit::Insert(points.len(), point, default()));
+        Some(())
     }
 
-    fn edit(&mut self, path: Entity, edit: PointEdit) {
-        if let Some(step) = self.history.step(egui::Id::new("wide path points")) {
-            points::keep(step, self.world, path);
+    /// Edits the selected path, as a part of the undo step that this press began.
+    fn edit(&mut self, edit: PointEdit) {
+        let Some(path) = *self.selected else { return };
+        if let Some(mut inverse) = edit.apply(self.world, path) {
+            let step = self.history.begin_or_continue(sensor(), self.world, &[path]);
+            step.push(move |world| inverse = inverse.apply(world, path).unwrap_or(inverse));
         }
-        points::apply(edit, self.world, path);
     }
 }
 
 fn topmost_path(
-    In((ray, camera)): In<(Ray3d, Entity)>,
+    (In((ray, camera)), InRef(paths)): (In<(Ray3d, Entity)>, InRef<[Entity]>),
     cameras: Query<(&Camera, Option<&RenderLayers>)>,
-    paths: Query<Entity, With<WidePath>>,
     caster: PathCaster,
 ) -> Option<Entity> {
     let (camera, layers) = cameras.get(camera).ok()?;
-    Some(caster.cast(Beam::new(ray, camera)?, layers, paths.iter()).first()?.entity)
+    Some(caster.cast(Beam::new(ray, camera)?, layers, paths.iter().copied()).first()?.entity)
 }

@@ -106,7 +106,12 @@ impl PathPoints {
             return false;
         };
         *old = point;
+        let boxes = self.boxes.take();
         self.touch(index);
+        if let Some(mut boxes) = boxes {
+            boxes.refit(self.as_slice(), index);
+            self.boxes = boxes.into();
+        }
         true
     }
 
@@ -137,6 +142,15 @@ impl PathPoints {
 
     pub fn boxes(&self) -> &BoxTree {
         self.boxes.get_or_init(|| Box::new(BoxTree::new(self.as_slice())))
+    }
+
+    /// The box round all points. It reads them all unless their tree is already built.
+    #[cfg(feature = "picking")]
+    pub fn bounds(&self) -> crate::geometry::box_tree::Bounds {
+        let known = self.boxes.get().and_then(|boxes| boxes.bounds());
+        known.unwrap_or_else(|| {
+            crate::geometry::box_tree::Bounds::round(self.as_slice().iter().copied())
+        })
     }
 
     pub fn revision(&self) -> Revision {

@@ -94,7 +94,7 @@ impl Stroke<'_> {
             path.width / 2.0 * factors.map_or(1.0, |(&a, &b)| lerp(a, b, place_at(along).fraction));
         let is_at_a_cap =
             if away.x < 0.0 { from >= 0.0 } else { to <= length + 1e-6 * self.shown.to };
-        let is_whole_loop = line.closed && self.shown.to - self.shown.from >= path.length();
+        let is_whole_loop = line.closed && self.shown.to >= self.shown.from + path.length();
         let is_inside = match if is_at_a_cap && !is_whole_loop { path.cap } else { PathCap::Round }
         {
             PathCap::Round => away.length() <= radius + self.outline,

@@ -9,13 +9,13 @@ mod uploads;
 mod water;
 
 use bevy::{
-    camera::visibility::RenderLayers,
+    camera::{MainPassResolutionOverride, visibility::RenderLayers},
     core_pipeline::{
         Core3d, Core3dSystems,
         core_3d::{Transparent3d, main_opaque_pass_3d},
     },
     pbr::{Transmissive3d, ViewKeyCache, main_transmissive_pass_3d},
-    platform::collections::HashMap,
+    platform::collections::{HashMap, HashSet},
     prelude::*,
     render::{
         Extract, GpuResourceAppExt, Render, RenderSystems,
@@ -30,7 +30,7 @@ use bevy::{
 use super::{
     plan::{Outlook, sight::Sight},
     stats::{SharedStats, WidePathStats},
-    store::{Store, changes::Changes},
+    store::{Store, changes::Changes, record::Record},
 };
 use bindings::{Binder, Passes};
 use draw::DrawPaths;
@@ -56,6 +56,7 @@ pub(super) fn add_to(render_app: &mut SubApp) {
             (
                 plan_views
                     .pipe(queue_views)
+                    .pipe(report_bad_images)
                     .after(RenderSystems::QueueMeshes)
                     .in_set(RenderSystems::Queue),
                 water::lay_waters_between_tiers
@@ -75,7 +76,7 @@ pub(super) fn add_to(render_app: &mut SubApp) {
 
 impl FromWorld for Store {
     fn from_world(world: &mut World) -> Self {
-        Self::new(world.resource::<RenderDevice>().wgpu_device())
+        Self::new(world.resource())
     }
 }
 
@@ -87,7 +88,7 @@ fn rebuild_changed_paths(mut store: ResMut<Store>, mut changes: Extract<Changes>
 }
 
 fn plan_views(
-    cameras: Query<(&ExtractedView, Option<&RenderLayers>)>,
+    cameras: Query<(&ExtractedView, Option<&RenderLayers>, Option<&MainPassResolutionOverride>)>,
     (phases, waters): (Res<ViewSortedRenderPhases<Transparent3d>>, Res<Waters>),
     (device, queue): (Res<RenderDevice>, Res<RenderQueue>),
     mut store: ResMut<Store>,
@@ -96,14 +97,15 @@ fn plan_views(
 ) {
     textures.follow(&mut store.tables, &device, &queue);
     let mut old_views = core::mem::take(&mut views.0);
-    for (camera, render_layers) in &cameras {
+    for (camera, render_layers, resolution) in &cameras {
         let id = camera.retained_view_entity;
         if !phases.contains_key(&id) {
             continue;
         }
         let mut view = old_views.remove(&id).unwrap_or_else(|| View::new(&device));
+        let size = resolution.map_or(camera.viewport.zw(), |resolution| resolution.0);
         let outlook = Outlook {
-            sight: Sight::new(camera.clip_from_view, &camera.world_from_view, camera.viewport.zw()),
+            sight: Sight::new(camera.clip_from_view, &camera.world_from_view, size),
             render_layers: render_layers.cloned().unwrap_or_default(),
             water_levels: waters.levels_below(camera.world_from_view.translation().y),
         };
@@ -120,10 +122,10 @@ fn queue_views(
     (transmissive, waters): (Res<ViewSortedRenderPhases<Transmissive3d>>, Res<Waters>),
     (view_keys, draw_functions): (Res<ViewKeyCache>, Res<DrawFunctions<Transparent3d>>),
     mut binder: Binder,
-    textures: Res<Textures>,
+    (store, textures): (Res<Store>, Res<Textures>),
     shared_stats: Res<SharedStats>,
 ) {
-    binder.set_clock();
+    binder.write_passes(store.tables.ticks);
     let mut stats = WidePathStats {
         geometry_bytes_uploaded: textures.strip_bytes_uploaded,
         gpu_bytes: textures.bytes(),
@@ -148,4 +150,25 @@ fn queue_views(
         stats.gpu_bytes += view.bytes();
     }
     shared_stats.publish(stats);
+}
+
+/// Warns once of each image that paths in view cannot be drawn with.
+fn report_bad_images(
+    (views, store, assets): (Res<Views>, Res<Store>, Res<AssetServer>),
+    binder: Binder,
+    mut reported: Local<HashSet<AssetId<Image>>>,
+) {
+    reported.retain(|&image| binder.fault_of(image).is_some());
+    for image in views.0.values().flat_map(|view| view.plan.skins()).filter_map(|skin| skin.image) {
+        let Some(fault) = binder.fault_of(image).filter(|_| reported.insert(image)) else {
+            continue;
+        };
+        let file = assets.get_path(image).map(|file| format!(", {file},")).unwrap_or_default();
+        let shows_it = |record: &&Record| {
+            record.styled.as_ref().is_some_and(|styled| styled.skin.image == Some(image))
+        };
+        if let Some(Record { entity, .. }) = store.records().iter().flatten().find(shows_it) {
+            warn!("the WidePath of entity {entity} is not drawn: its PathImage{file} {fault}");
+        }
+    }
 }

@@ -68,7 +68,9 @@ shared_constants! {
     LOOKS_DASH_BOUNDS = 16;
     /// The height above a terrain, roughness, reflectance, and the opacity of what is hidden.
     LOOKS_WORLD = 24;
-    LOOKS_TEXELS = 25;
+    /// For each of `LOOKS_RATES`, its phase at tick 0, in the same fixed point.
+    LOOKS_PHASES = 25;
+    LOOKS_TEXELS = 26;
 
     LOOK_MITER_JOIN = 1 << 0;
     LOOK_BEVEL_JOIN = 1 << 1;

@@ -16,7 +16,7 @@ mod stretch;
 pub(super) mod table;
 mod terrain;
 
-use bevy::prelude::*;
+use bevy::{prelude::*, render::renderer::RenderDevice};
 
 use super::layout::{LOOKS_TEXELS, STYLE_TEXELS};
 use crate::{
@@ -42,6 +42,8 @@ pub(super) struct Tables {
     pub looks: Table<{ LOOKS_TEXELS as usize }>,
     pub stretches: Table<1>,
     pub terrain: Terrain,
+    /// The shaders' clock in this frame.
+    pub ticks: u32,
 }
 
 #[derive(Resource)]
@@ -68,15 +70,16 @@ pub(super) struct Store {
 }
 
 impl Store {
-    pub fn new(device: &wgpu::Device) -> Self {
+    pub fn new(device: &RenderDevice) -> Self {
         let max_lines = device.limits().max_texture_dimension_2d.min(MAX_TEXTURE_LINES);
         Self {
             tables: Tables {
-                pool: Pool::new(max_lines, device.clone()),
+                pool: Pool::new(max_lines, device),
                 styles: default(),
                 looks: default(),
                 stretches: default(),
                 terrain: default(),
+                ticks: 0,
             },
             records: Vec::new(),
             tracks: Vec::new(),

@@ -4,6 +4,7 @@ use core::time::Duration;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bevy::{
+    app::PluginGroupBuilder,
     camera::ScalingMode,
     log::LogPlugin,
     prelude::*,
@@ -94,9 +95,13 @@ impl Canvas {
     }
 
     pub fn with(device: RenderCreation, configure: impl FnOnce(&mut App)) -> Self {
+        Self::with_plugins(offscreen::plugins(device), configure)
+    }
+
+    pub fn with_plugins(plugins: PluginGroupBuilder, configure: impl FnOnce(&mut App)) -> Self {
         let _turn = take_turn();
         let mut app = App::new();
-        app.add_plugins((offscreen::plugins(device).disable::<LogPlugin>(), WidePathPlugin))
+        app.add_plugins((plugins.disable::<LogPlugin>(), WidePathPlugin))
             .insert_resource(ClearColor(NOTHING.into()))
             .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::ZERO));
         configure(&mut app);

@@ -137,22 +137,18 @@ fn respawning_every_path_in_every_frame_leaves_memory_and_work_flat() {
     assert_eq!(costs[20], costs[399]);
 }
 
+#[cfg(target_os = "linux")]
+pub fn resident_kilobytes() -> usize {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    status.split_whitespace().skip_while(|&word| word != "VmRSS:").nth(1).unwrap().parse().unwrap()
+}
+
 #[test]
 #[ignore = "takes minutes, and measures the whole process"]
 #[cfg(target_os = "linux")]
 fn a_hundred_thousand_frames_leave_all_memory_flat() {
     use bevy::light::cluster::GlobalClusterSettings;
 
-    let resident_kilobytes = || -> usize {
-        let status = std::fs::read_to_string("/proc/self/status").unwrap();
-        status
-            .split_whitespace()
-            .skip_while(|&word| word != "VmRSS:")
-            .nth(1)
-            .unwrap()
-            .parse()
-            .unwrap()
-    };
     let mut canvas = Canvas::blind();
     // Clustering lights on the GPU, Bevy 0.20.1 adds to `metadata_staging_pending_buffers` in every
     // frame and never takes from it, with or without paths.

@@ -5,10 +5,14 @@ use std::{
     sync::{Mutex, Once},
 };
 
-use bevy::{log::tracing_subscriber, prelude::*};
+use bevy::{
+    log::tracing_subscriber,
+    prelude::*,
+    render::render_resource::{Extent3d, TextureDimension, TextureFormat},
+};
 use bevy_wide_path::prelude::*;
 
-use crate::{canvas::*, shapes::*};
+use crate::{canvas::*, offscreen, shapes::*};
 
 static LOG: Mutex<String> = Mutex::new(String::new());
 
@@ -103,4 +107,41 @@ fn dashes_that_mean_nothing_give_a_solid_line() {
         canvas.expect(|at| one_coat_if(distance_to(&LINE, at) < 0.5));
         assert_eq!(take_warnings("WidePath").len(), warnings);
     }
+}
+
+#[test]
+fn an_image_that_cannot_be_drawn_warns_once_and_spares_other_paths() {
+    let mut canvas = Canvas::new();
+    canvas.spawn(red(&CORNER, 1.0));
+    let path = canvas.spawn(red(&LINE, 1.0));
+    let image = |layers, dimension, format| {
+        let size = Extent3d { width: 2, height: 2, depth_or_array_layers: layers };
+        Image::new_fill(
+            size,
+            dimension,
+            &[255; 4][..TextureFormat::block_copy_size(&format, None).unwrap() as usize],
+            format,
+            default(),
+        )
+    };
+    let images = [
+        // This is what Bevy makes of a 16-bit grey PNG.
+        (image(1, TextureDimension::D2, TextureFormat::R16Uint), "R16Uint"),
+        (image(1, TextureDimension::D2, TextureFormat::R32Float), "cannot be filtered"),
+        (image(3, TextureDimension::D2, TextureFormat::Rgba8Unorm), "not a single 2D image"),
+        (image(3, TextureDimension::D3, TextureFormat::Rgba8Unorm), "not a single 2D image"),
+    ];
+    for (image, cause) in images {
+        take_warnings("WidePath");
+        let image = canvas.app.world_mut().add_asset(image);
+        canvas.entity(path).insert(PathImage::new(image, 1.0));
+        offscreen::settle(&mut canvas.app).unwrap();
+        canvas.expect(|at| one_coat_if(distance_to(&CORNER, at) < 0.5));
+        let warnings = take_warnings("WidePath");
+        let names_both =
+            |warning: &String| warning.contains(cause) && warning.contains(&path.to_string());
+        assert!(matches!(&warnings[..], [only] if names_both(only)), "{cause}: {warnings:?}");
+    }
+    canvas.entity(path).insert(PathImage::default());
+    canvas.expect(|at| one_coat_if(distance_to(&CORNER, at).min(distance_to(&LINE, at)) < 0.5));
 }

@@ -107,3 +107,33 @@ fn a_follower_rides_a_draped_path_erases_it_and_arrives_once() {
     assert_eq!(canvas.entity(unit).get::<Arrivals>().unwrap().0, 1);
     canvas.expect(|_| NOTHING);
 }
+
+#[test]
+fn a_follower_keeps_its_speed_however_far_along_it_is() {
+    let mut app = server(AssetPlugin::default());
+    let path = app
+        .world_mut()
+        .spawn(WidePath::new([vec2(-300_000.0, 0.0), vec2(-280_000.0, 0.0), vec2(100.0, 0.0)]))
+        .id();
+    for (speed, start) in [(0.05, 20_000.0), (1.0, 300_000.0), (-1.0, 300_000.0)] {
+        let unit = app.world_mut().spawn(FollowPath::new(path, speed).with_distance(start)).id();
+        (0..600).for_each(|_| pass_time(&mut app, 1.0 / 60.0));
+        let moved = app.world().get::<FollowPath>(unit).unwrap().distance - start;
+        let x = app.world().get::<Transform>(unit).unwrap().translation.x;
+        assert!((moved / (10.0 * speed) - 1.0).abs() < 0.005, "{moved} at {speed}");
+        assert!((x - (start + moved - 300_000.0)).abs() < 0.05, "{x}");
+    }
+}
+
+#[test]
+fn a_follower_waits_while_its_parent_has_no_size() {
+    let mut app = server(AssetPlugin::default());
+    let path = app.world_mut().spawn(WidePath::new(LINE)).id();
+    let squad = app.world_mut().spawn(Transform::from_scale(Vec3::ZERO)).id();
+    let unit = app.world_mut().spawn((FollowPath::new(path, 1.0), ChildOf(squad))).id();
+    pass_time(&mut app, 3.0);
+    assert_eq!(app.world().get(unit), Some(&Transform::IDENTITY));
+    app.world_mut().entity_mut(squad).insert(Transform::IDENTITY);
+    pass_time(&mut app, 1.0);
+    assert_eq!(app.world().get::<Transform>(unit).unwrap().translation, vec3(-7.0, 0.0, 0.0));
+}

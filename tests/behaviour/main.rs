@@ -23,8 +23,10 @@ mod panel;
 #[cfg(feature = "picking")]
 mod picking;
 mod platforms;
+mod saved_scenes;
 mod saving;
 mod scene;
+mod shaders;
 mod shapes;
 mod slopes;
 mod strokes;

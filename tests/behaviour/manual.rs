@@ -72,6 +72,13 @@ fn playing((mut commands, world, measures): (Commands, &World, PathMeasures), en
     Ok(())
 }
 
+#[rustfmt::skip]
+#[allow(unused, reason = "it is only compiled")]
+#[cfg(feature = "egui")]
+fn panel(app: &mut App) {
+    app.insert_resource(WidePathPanel { edit_in_scene: true, ..default() });
+}
+
 #[test]
 fn every_snippet_of_the_manual_is_compiled_here() {
     let bare = |code: &str| code.split_whitespace().collect::<String>();

@@ -7,7 +7,7 @@ use bevy_wide_path::{PathFile, prelude::*};
 use fastrand::Rng;
 use proptest::prelude::*;
 
-use crate::{canvas::server, seeded, shapes::*};
+use crate::{canvas::*, seeded, shapes::*};
 
 fn number(random: &mut Rng) -> f32 {
     (random.f32() - 0.3) * 10_f32.powi(random.i32(-12..12))
@@ -67,11 +67,14 @@ fn spawn_any_path(world: &mut World, random: &mut Rng) -> Entity {
     ];
     match random.u8(..3) {
         0 => entity.insert(PathTrim::new(n[25], n[26])),
-        1 => entity.insert(
-            PathMotion::comet(n[27], n[28])
+        1 => {
+            let motion = PathMotion::comet(n[27], n[28])
                 .with_ease(EaseFunction::BounceOut)
-                .with_looping(random.bool()),
-        ),
+                .with_looping(random.bool());
+            // A motion that runs back starts at its end.
+            let progress = f64::from(motion.speed < 0.0 && !motion.looping);
+            entity.insert(PathMotion { progress, ..motion })
+        }
         _ => &mut entity,
     };
     entity.id()
@@ -131,7 +134,7 @@ proptest! {
 
 #[test]
 fn what_a_file_cannot_give_back_is_refused_by_name() {
-    let faults: [(crate::canvas::Edit, &str); 4] = [
+    let faults: [(Edit, &str); 4] = [
         (|path| _ = path.insert(PathFeather(f32::NAN)), "\"feather\" has a NaN"),
         (|path| _ = path.insert(PathWidths(vec![1.0])), "1 entries for 2 points"),
         (|path| _ = path.insert(PathImage::default()), "not loaded from a file"),
@@ -171,4 +174,43 @@ fn a_save_keeps_links_and_permissions_and_a_failed_one_keeps_the_file() {
     assert_eq!(fs::read_to_string(&real).unwrap(), file.to_text().unwrap());
     assert!(link.is_symlink() && real.metadata().unwrap().permissions().mode() & 0o777 == 0o640);
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+}
+
+#[test]
+fn a_drifted_rotation_and_a_sheared_child_are_saved_and_load_in_the_same_place() {
+    let mut canvas = Canvas::new();
+    let mut drifted = Transform::from_xyz(-5.0, 0.0, 0.0);
+    (0..3600).for_each(|_| drifted.rotate_y(0.0173));
+    // The drift of a minute depends on the step. This much is past what Bevy calls normalised.
+    drifted.rotation *= 1.0002 / drifted.rotation.length();
+    let stretched = canvas.spawn((
+        Transform::from_xyz(3.0, 0.0, 0.0).with_scale(vec3(3.0, 1.0, 1.0)),
+        Visibility::default(),
+    ));
+    let path = || red(&CORNER.map(|point| point / 4.0), 0.6).with_height(0.5);
+    let (turned, tilted) =
+        (Quat::from_rotation_y(0.6), Quat::from_euler(EulerRot::YXZ, 0.6, 0.3, 0.4));
+    for (turn, scale) in [
+        (turned, vec3(3.0, 1.0, 1.0)),
+        (tilted, vec3(3.0, 1.0, 1.0)),
+        (turned, vec3(-3.0, 1.0, 1.0)),
+        (Quat::IDENTITY, vec3(-2.0, 1.0, 2.0)),
+        (Quat::IDENTITY, vec3(2.0, 1.0, -2.0)),
+        (turned, vec3(2.0, 0.0, 2.0)),
+    ] {
+        canvas.entity(stretched).insert(Transform::from_xyz(3.0, 0.0, 0.0).with_scale(scale));
+        let child = (path(), Transform::from_rotation(turn), ChildOf(stretched));
+        let paths = [canvas.spawn((path(), drifted)), canvas.spawn(child)];
+        let before = canvas.picture().data.unwrap();
+        let text = PathFile::from_world(canvas.app.world(), paths).unwrap().to_text().unwrap();
+        paths.into_iter().for_each(|path| canvas.entity(path).despawn());
+
+        let file = canvas.app.world_mut().add_asset(text.parse::<PathFile>().unwrap());
+        let root = canvas.spawn(PathFileRoot(file));
+        let after = canvas.picture().data.unwrap();
+        assert!(before.chunks(4).filter(|pixel| pixel[0] > 150).count() > 400);
+        let moved = before.iter().zip(&after).filter(|&(&a, &b)| a.abs_diff(b) > 40).count();
+        assert_eq!(moved, 0, "{text}");
+        canvas.entity(root).despawn();
+    }
 }

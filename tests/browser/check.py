@@ -1,4 +1,4 @@
-"""Opens the built site in headless Chromium, on WebGL2. `scripts/test-web` runs it."""
+"""Opens the built site in headless Chromium, on WebGL2, and compiles the shaders on WebGPU. `scripts/test-web` runs it."""
 
 import functools
 import http.server
@@ -84,6 +84,45 @@ def check_scene(page: Page) -> None:
     wait_for(page, "the dashes move", lambda shown: 0.3 < (phase(shown) - first) % 4 < 3.7)
 
 
+def check_sweep(page: Page) -> None:
+    # These are the numbers of sweep.rs.
+    heights = [2, 5, 13, 30, 70, 120, 190, 260, 350, 470, 530, 700, 940, 1300, 1700, 2000]
+    hook, half_width = np.array([(-0.5, -0.3), (-0.1, 0.2), (-0.4, 0.25)]), 0.05
+    columns, rows = np.meshgrid(np.arange(WIDTH) + 0.5, np.arange(HEIGHT) + 0.5)
+    right, down = np.array([columns - WIDTH / 2, rows - HEIGHT / 2]) * np.tan(np.pi / 8) / (HEIGHT / 2)
+    for pitch in [90, 75, 45, 20]:
+        sin, cos = np.sin(np.radians(pitch)), np.cos(np.radians(pitch))
+        depth = sin / np.maximum(sin + down * cos, 1e-6)
+        ground = np.stack([-np.abs(right * depth), cos + (down * sin - cos) * depth], axis=-1)
+        distance = distance_to(hook, ground)
+        inner, outer = distance < 0.75 * half_width, (1.25 * half_width < distance) & (distance < 2 * half_width)
+        for index, height in enumerate(heights):
+            paint = [PAINTED, (0, 188, 188)][index % 2]
+            wait_for(
+                page,
+                f"both paths whole, in {inner.sum()} pixels, from a height of {height} at {pitch}°",
+                lambda shown: has_colour(shown, paint)[inner].all() and has_colour(shown, GROUND)[outer].all(),
+            )
+            if (pitch, height) != (20, heights[-1]):
+                page.locator("canvas").press("Space")
+
+
+def check_variants(page: Page, folder: Path) -> None:
+    """Hands each shader variant to WebGPU's own compiler, which is stricter than naga."""
+    compile_all = """async (sources) => {
+        const device = await (await navigator.gpu.requestAdapter()).requestDevice();
+        const errors = async (code) => (await device.createShaderModule({ code }).getCompilationInfo())
+            .messages.filter(({ type }) => type == "error").map(({ lineNum, message }) => `${lineNum}: ${message}`);
+        return Promise.all(sources.map(errors));
+    }"""
+    files = sorted(folder.glob("*.wgsl"))
+    uneven = "@fragment fn main(@location(0) x: f32) -> @location(0) f32 { if x > 0 { return dpdx(x); } return x; }"
+    refusal, *errors = page.evaluate(compile_all, [uneven, *(file.read_text() for file in files)])
+    assert "uniform control flow" in refusal[0], refusal
+    assert len(files) > 20 and not any(errors), [(file.name, each) for file, each in zip(files, errors) if each]
+    print(f"WebGPU compiled all {len(files)} shader variants")
+
+
 def check_playground(page: Page) -> None:
     def vivid_pixels(shown: np.ndarray) -> int:
         scene = shown[:, 400:]
@@ -94,20 +133,23 @@ def check_playground(page: Page) -> None:
         page.evaluate("async () => { for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame); }")
 
     before = vivid_pixels(wait_for(page, "the playground's paths", lambda shown: vivid_pixels(shown) > 10_000))
-    for action in [lambda: page.mouse.move(100, 62), page.mouse.down, lambda: page.mouse.move(175, 62), page.mouse.up]:
+    for action in [lambda: page.mouse.move(220, 83), page.mouse.down, lambda: page.mouse.move(245, 83), page.mouse.up]:
         act(action)
     wait_for(page, "wider paths after a drag of the slider", lambda shown: vivid_pixels(shown) > 1.5 * before)
 
     with page.expect_download(timeout=1000 * PATIENCE_SECONDS) as download:
-        act(lambda: page.mouse.move(233, 105))
+        act(lambda: page.mouse.move(225, 155))
         # A press that lasted several of these slow frames would be no click.
-        page.mouse.click(233, 105)
+        act(lambda: page.mouse.click(225, 155))
+        act(lambda: None)
+        page.keyboard.press("Enter")
     saved = json.loads(Path(download.value.path()).read_text())["paths"]
     original = json.loads(Path("assets/playground.paths.json").read_text())["paths"]
     assert download.value.suggested_filename == "playground.paths.json"
     assert [path["points"] for path in saved] == [path["points"] for path in original]
-    assert len({path["width"] for path in saved}) == 1
-    print(f"downloaded {len(saved)} paths, all {saved[0]['width']} wide")
+    factors = [new["width"] / old["width"] for new, old in zip(saved, original, strict=True)]
+    assert factors[0] > 1.5 and np.allclose(factors, factors[0], rtol=1e-5), factors
+    print(f"downloaded {len(saved)} paths, each {factors[0]:.2f} times as wide")
 
 
 class QuietHandler(http.server.SimpleHTTPRequestHandler):
@@ -115,13 +157,17 @@ class QuietHandler(http.server.SimpleHTTPRequestHandler):
         pass
 
 
-def main(site: str) -> None:
+def main(site: str, variants: str) -> None:
     server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(QuietHandler, directory=site))
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    flags = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-background-networking"]
+    flags = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--enable-unsafe-webgpu", "--disable-background-networking"]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-        for name, check in [("browser_scene", check_scene), ("playground", check_playground)]:
+        page = browser.new_page()
+        page.goto(f"http://127.0.0.1:{server.server_port}/")
+        check_variants(page, Path(variants))
+        page.close()
+        for name, check in [("browser_scene", check_scene), ("browser_sweep", check_sweep), ("playground", check_playground)]:
             page = browser.new_page(viewport={"width": WIDTH, "height": HEIGHT})
             log: list[str] = []
             page.on("console", lambda message: log.append(f"{message.type}: {message.text}"))
@@ -140,4 +186,4 @@ def main(site: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -17,7 +17,7 @@ use super::{
     uploads::{Textures, View},
 };
 use crate::render::{
-    layout::{TICKS_PER_SECOND, Texel},
+    layout::{ROW_TEXELS, Texel},
     plan::draws::{PARTS, Pass},
     store::paint::Skin,
 };
@@ -26,7 +26,7 @@ use crate::render::{
 pub(super) const PASS_STRIDE: u32 = 256;
 const PASSES: [Pass; 4] = [Pass::Cores, Pass::Claim, Pass::Paint, Pass::Hidden];
 
-/// For each pass, its number and the time.
+/// For each pass, the shaders' `Drawing`.
 #[derive(Resource)]
 pub(super) struct Passes(Buffer);
 
@@ -55,23 +55,49 @@ pub(super) struct Binder<'w> {
     passes: Res<'w, Passes>,
     images: Res<'w, RenderAssets<GpuImage>>,
     fallback_image: Res<'w, FallbackImage>,
-    time: Res<'w, Time>,
     device: Res<'w, RenderDevice>,
     queue: Res<'w, RenderQueue>,
 }
 
 impl Binder<'_> {
-    pub fn set_clock(&self) {
-        let ticks = (self.time.elapsed_secs_f64() * TICKS_PER_SECOND) as u64 as u32;
+    pub fn write_passes(&self, ticks: u32) {
+        let first_stretch = self.textures.first_stretch_line * ROW_TEXELS;
         let passes = PASSES.map(|pass| {
             let mut uniform = [0; PASS_STRIDE as usize / size_of::<u32>()];
-            (uniform[0], uniform[1]) = (pass as u32, ticks);
+            uniform[..3].copy_from_slice(&[pass as u32, ticks, first_stretch]);
             uniform
         });
         self.queue.write_buffer(&self.passes.0, 0, bytemuck::cast_slice(&passes));
     }
 
+    /// Why an image cannot be bound, if it has loaded and cannot. Trying would quit the game.
+    pub fn fault_of(&self, image: AssetId<Image>) -> Option<String> {
+        let GpuImage { texture, texture_view_descriptor: view, .. } = self.images.get(image)?;
+        let format = view.as_ref().and_then(|view| view.format).unwrap_or(texture.format());
+        let is_flat = texture.dimension() == TextureDimension::D2
+            && texture.sample_count() == 1
+            && (view.as_ref().and_then(|view| view.dimension))
+                .map_or(texture.depth_or_array_layers() == 1, |of| of == TextureViewDimension::D2);
+        let usage = view.as_ref().and_then(|view| view.usage).filter(|usage| !usage.is_empty());
+        let filtered = TextureSampleType::Float { filterable: true };
+        if !is_flat {
+            Some("is not a single 2D image".into())
+        } else if format.sample_type(None, Some(self.device.features())) != Some(filtered) {
+            Some(format!(
+                "has the format {format:?}, which cannot be filtered. Save it with 8 bits a channel"
+            ))
+        } else if !usage.unwrap_or(texture.usage()).contains(TextureUsages::TEXTURE_BINDING) {
+            Some("lacks `TextureUsages::TEXTURE_BINDING`".into())
+        } else {
+            None
+        }
+    }
+
+    /// `None` while a part is not ready, and for an image that has a fault.
     pub fn bind(&mut self, key: MeshPipelineKey, skin: &Skin, view: &View) -> Option<BoundSkin> {
+        if skin.image.is_some_and(|image| self.fault_of(image).is_some()) {
+            return None;
+        }
         let mut for_both_parts = |is_hidden| {
             let [quads, discs] = PARTS.map(|part| self.pipelines.get(key, skin, part, is_hidden));
             Some([quads?, discs?])
@@ -92,7 +118,6 @@ impl Binder<'_> {
             &view.runs.view,
             &image.texture_view,
             &image.sampler,
-            &self.textures.stretches.view,
             &self.textures.terrain.view,
         ));
         let layout = self.pipelines.cache.get_bind_group_layout(&tables_layout());

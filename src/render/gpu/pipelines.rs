@@ -16,6 +16,7 @@ use bevy::{
         mesh::RenderMesh,
         render_asset::RenderAssets,
         render_resource::{binding_types::*, *},
+        renderer::RenderAdapterInfo,
     },
     shader::ShaderDefVal,
 };
@@ -33,6 +34,7 @@ use crate::{
 /// Takes the place of Bevy's per-mesh bind group, since WebGL2 has only four.
 pub(super) const TABLES_BIND_GROUP: usize = 2;
 
+/// GL and WebGPU allow 16 textures and Bevy's view can take 10, so this must have no more than 6.
 pub(super) fn tables_layout() -> BindGroupLayoutDescriptor {
     let table = texture_2d(TextureSampleType::Uint);
     let entries = (
@@ -43,7 +45,6 @@ pub(super) fn tables_layout() -> BindGroupLayoutDescriptor {
         table,
         texture_2d(TextureSampleType::Float { filterable: true }),
         sampler(SamplerBindingType::Filtering),
-        table,
         table,
     );
     BindGroupLayoutDescriptor::new(
@@ -72,6 +73,7 @@ pub(super) struct Pipelines<'w> {
     base: Res<'w, MaterialPipeline>,
     materials: Res<'w, ErasedRenderAssets<PreparedMaterial>>,
     meshes: Res<'w, RenderAssets<RenderMesh>>,
+    adapter: Res<'w, RenderAdapterInfo>,
 }
 
 impl Pipelines<'_> {
@@ -117,6 +119,7 @@ impl Pipelines<'_> {
                 ("PATH_DRAPED", is_draped),
                 ("PATH_LIT", is_lit),
                 ("PATH_HIDDEN", is_hidden),
+                ("PATH_GL", self.adapter.backend == wgpu::Backend::Gl),
                 ("PATH_DISCS", part == Part::Discs),
             ];
             defs.extend(

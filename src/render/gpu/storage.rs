@@ -5,10 +5,7 @@ use bevy::render::{
     renderer::{RenderDevice, RenderQueue},
 };
 
-use crate::render::{
-    layout::{ROW_TEXELS, Texel},
-    store::table::Table,
-};
+use crate::render::layout::{ROW_TEXELS, Texel};
 
 /// Leaves room to grow, and gives it back only once most is unused.
 fn fitting_capacity(capacity: u64, needed: u64) -> Option<u64> {
@@ -56,17 +53,6 @@ impl TexelTexture {
         // Submitted now, or it would land on top of this frame's writes.
         queue.submit([encoder.finish()]);
         *self = resized;
-    }
-
-    /// Catches up with the changes to `table`.
-    pub fn follow<const TEXELS: usize>(
-        &mut self,
-        table: &mut Table<TEXELS>,
-        device: &RenderDevice,
-        queue: &RenderQueue,
-    ) {
-        self.fit(table.lines(), device, queue);
-        table.take_changes(|line, texels| self.write(line, texels, queue));
     }
 
     /// Writes whole lines, from `first_line` on.

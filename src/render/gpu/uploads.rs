@@ -23,8 +23,9 @@ use crate::render::{
 pub(super) struct Textures {
     pub strips: TexelTexture,
     pub styles: TexelTexture,
+    /// The table of looks, and from line `first_stretch_line` on that of stretches.
     pub looks: TexelTexture,
-    pub stretches: TexelTexture,
+    pub first_stretch_line: u32,
     pub terrain: TexelTexture,
     /// In the last frame.
     pub strip_bytes_uploaded: usize,
@@ -37,7 +38,7 @@ impl FromWorld for Textures {
             strips: texture("wide_path_strips"),
             styles: texture("wide_path_styles"),
             looks: texture("wide_path_looks"),
-            stretches: texture("wide_path_stretches"),
+            first_stretch_line: 0,
             terrain: texture("wide_path_terrain"),
             strip_bytes_uploaded: 0,
         }
@@ -48,16 +49,24 @@ impl Textures {
     pub fn follow(&mut self, tables: &mut Tables, device: &RenderDevice, queue: &RenderQueue) {
         self.strips.fit(tables.pool.lines(), device, queue);
         self.strip_bytes_uploaded = tables.pool.upload(&self.strips.texture, queue);
-        self.styles.follow(&mut tables.styles, device, queue);
-        self.looks.follow(&mut tables.looks, device, queue);
-        self.stretches.follow(&mut tables.stretches, device, queue);
+        self.styles.fit(tables.styles.lines(), device, queue);
+        tables.styles.take_changes(|line, texels| self.styles.write(line, texels, queue));
+
+        let first = tables.looks.lines();
+        if core::mem::replace(&mut self.first_stretch_line, first) != first {
+            tables.stretches.mark_all_changed();
+        }
+        self.looks.fit(first + tables.stretches.lines(), device, queue);
+        tables.looks.take_changes(|line, texels| self.looks.write(line, texels, queue));
+        tables.stretches.take_changes(|line, texels| self.looks.write(first + line, texels, queue));
+
         self.terrain.fit(tables.terrain.lines(), device, queue);
         tables.terrain.take_changes(|line, texels| self.terrain.write(line, texels, queue));
     }
 
     pub fn bytes(&self) -> usize {
-        let Self { strips, styles, looks, stretches, terrain, .. } = self;
-        [strips, styles, looks, stretches, terrain].map(TexelTexture::bytes).iter().sum()
+        let Self { strips, styles, looks, terrain, .. } = self;
+        [strips, styles, looks, terrain].map(TexelTexture::bytes).iter().sum()
     }
 }
 

@@ -9,7 +9,7 @@ use core::ops::Range;
 
 use super::sight::Sight;
 use crate::{
-    path::ALPHA_STEPS,
+    path::order::ALPHA_STEPS,
     render::{layout::OPACITY_STEPS, store::paint::Paint},
 };
 

@@ -105,14 +105,18 @@ fn spread(varyings: PathVaryings, sheet: Sheet, bounds: Bounds, low: vec2<f32>, 
     return out;
 }
 
+// How far a point, measured from the eye, is on the inner side of the gap's edge at `address`.
+fn inside_edge(point: vec2<f32>, address: u32) -> f32 {
+    let edge = bitcast<vec4<f32>>(tables::run_bits(address));
+    return dot(point - place::from_eye(vec3(edge.x, 0.0, edge.y)).xz, edge.zw);
+}
+
 // Past the terrain's edge a part keeps its own height, and ends on the edges that it crosses.
 fn off_the_edge(varyings: PathVaryings, sheet: Sheet, bounds: Bounds, side: vec2<f32>, gap: u32) -> PathVaryings {
     var out = spread(varyings, sheet, bounds, vec2(-1e15), vec2(1e15), side);
     let point = sheet.origin.xz + sheet.x_axis.xz * out.place.x + sheet.y_axis.xz * out.place.y;
-    for (var end = 0u; end < 2u; end++) {
-        let edge = bitcast<vec4<f32>>(tables::run_bits(gap + end));
-        out.within[end] = dot(point - place::from_eye(vec3(edge.x, 0.0, edge.y)).xz, edge.zw);
-    }
+    out.within.x = inside_edge(point, gap);
+    out.within.y = inside_edge(point, gap + 1u);
     out.plane.w = 1.0;
     return out;
 }

@@ -10,8 +10,10 @@ import bevy_pbr::render::{mesh_view_bindings::view, view_transformations};
 };
 import package::{layout as at, tables, tables::PathVaryings};
 
+// Bevy's `frag_coord_to_ndc` goes by the whole viewport, which an upscaler's main pass does not fill.
 fn world_position(pixel: vec2<f32>, depth: f32) -> vec3<f32> {
-    return view_transformations::position_ndc_to_world(view_transformations::frag_coord_to_ndc(vec4(pixel, depth, 1.0)));
+    let uv = (pixel - view.main_pass_viewport.xy) / view.main_pass_viewport.zw;
+    return view_transformations::position_ndc_to_world(vec3(view_transformations::uv_to_ndc(uv), depth));
 }
 
 @if(PATH_LIT)

@@ -17,6 +17,10 @@ import package::{
 const GROUND_CLEARANCE: u32 = 64u;
 // Paint counts as hidden once it is this far behind something: a few pixels' worth.
 const HIDDEN_CLEARANCE: u32 = 131072u;
+// On GL a mesh's depth passes through `z * 2 - w`, which leaves an error of fixed size however small
+// the depth is.
+@if(PATH_GL) const DEPTH_ERROR: f32 = 0x1p-24f;
+@else const DEPTH_ERROR: f32 = 0.0;
 // A value that should be 1 may fall this short through rounding.
 const NEARLY_ONE: f32 = 0.9995;
 
@@ -72,6 +76,11 @@ fn key_shift(in: PathVaryings) -> u32 {
     return tables::run_bits(u32(in.shape.w)).y;
 }
 
+// A depth, brought nearer by some last-place units.
+fn raised(depth: f32, units: u32) -> f32 {
+    return bitcast<f32>(bitcast<u32>(depth + DEPTH_ERROR) + units);
+}
+
 // Hidden paint cannot claim a pixel's depth. So it covers a share of the samples, or else of the
 // pixels, and wherever it overlaps itself it covers the same ones.
 fn hidden_paint(in: PathVaryings, color: vec3<f32>, alpha: f32, depth: f32) -> PathPaint {
@@ -84,7 +93,7 @@ fn hidden_paint(in: PathVaryings, color: vec3<f32>, alpha: f32, depth: f32) -> P
             discard;
         }
     }
-    return PathPaint(vec4(color, share), bitcast<f32>(bitcast<u32>(depth) + HIDDEN_CLEARANCE));
+    return PathPaint(vec4(color, share), raised(depth, HIDDEN_CLEARANCE));
 }
 
 fn paint(in: PathVaryings, point: PathPoint) -> PathPaint {
@@ -131,7 +140,7 @@ fn paint(in: PathVaryings, point: PathPoint) -> PathPaint {
         }
         key += GROUND_CLEARANCE + u32(drawing.pass_number == at::PASS_PAINT);
 
-        var out = PathPaint(vec4(0.0), bitcast<f32>(bitcast<u32>(depth) + key));
+        var out = PathPaint(vec4(0.0), raised(depth, key));
         if drawing.pass_number != at::PASS_CLAIM {
             out.color = vec4(light::through_camera(in, color, depth) * alpha, alpha);
         }

@@ -24,11 +24,13 @@ fn shaft(looks: u32, flags: u32, part: u32, start: f32, segment_length: f32, pla
         return ENDLESS;
     }
     let ends = tables::stretch_of(looks).zw;
-    var range = ends - lap(looks, flags, start + place) - start;
+    var range = ends - select(0.0, lap(looks, flags, start + place), has(flags, at::LOOK_TRIMMED)) - start;
     // The path's own end is known exactly, which a long sum of lengths is not.
     if ends.y == look(looks + at::LOOKS_ALONG).z && ends.y - start - range.y < ends.y / 2.0 {
         let beyond = max(range.y, segment_length + 2.0 * tolerance);
-        range.y = select(beyond, segment_length, has(part, tables::PART_ENDS_PATH));
+        // A loop's last segment is like any other, so only its distance tells that it is the last.
+        let ends_loop = is_closed && range.y - segment_length <= 1e-6 * ends.y;
+        range.y = select(beyond, segment_length, ends_loop || has(part, tables::PART_ENDS_PATH));
     }
     return range;
 }

@@ -227,11 +227,14 @@ fn quad_corner(item: u32, facet: u32, corner: vec2<f32>) -> PathVaryings {
 
 fn disc_corner(item: u32, facet: u32, corner: vec3<f32>) -> PathVaryings {
     let path = path_of(item, facet);
-    switch tables::item_kind(item) {
-        case at::ITEM_JOINT: { return joint_corner(path, tables::item_index(item), corner); }
-        case at::ITEM_WAYPOINT: { return waypoint_corner(path, tables::item_index(item), corner.xy); }
-        default: { return mark_corner(path, tables::item_index(item), corner.xy); }
+    let index = tables::item_index(item);
+    if tables::item_kind(item) == at::ITEM_JOINT {
+        return joint_corner(path, index, corner);
     }
+    if tables::item_kind(item) == at::ITEM_WAYPOINT {
+        return waypoint_corner(path, index, corner.xy);
+    }
+    return mark_corner(path, index, corner.xy);
 }
 
 // Whether the line is painted on both sides of a joint.

@@ -6,7 +6,9 @@ import package::layout as at;
 struct Drawing {
     pass_number: u32,
     ticks: u32,
-    padding: vec2<u32>,
+    // Where the table of stretches starts, after that of the looks in the same texture.
+    first_stretch: u32,
+    padding: u32,
 }
 
 @group(2) @binding(0) var<uniform> drawing: Drawing;
@@ -16,8 +18,7 @@ struct Drawing {
 @group(2) @binding(4) var runs: texture_2d<u32>;
 @group(2) @binding(5) var image: texture_2d<f32>;
 @group(2) @binding(6) var image_sampler: sampler;
-@group(2) @binding(7) var stretches: texture_2d<u32>;
-@group(2) @binding(8) var terrain: texture_2d<u32>;
+@group(2) @binding(7) var terrain: texture_2d<u32>;
 @group(constants::MATERIAL_BIND_GROUP) @binding(0) var<uniform> show_parts: vec4<u32>;
 
 // A fragment of a quad or a disc.
@@ -107,7 +108,7 @@ fn look(address: u32) -> vec4<f32> {
 // Where the trim starts and ends, then the same less arrowheads. It has a table of its own, with the
 // same rows as the looks, since it is what animations change in every frame.
 fn stretch_of(looks_address: u32) -> vec4<f32> {
-    return bitcast<vec4<f32>>(textureLoad(stretches, texel(looks_address / at::LOOKS_TEXELS), 0));
+    return look(drawing.first_stretch + looks_address / at::LOOKS_TEXELS);
 }
 
 fn run_bits(address: u32) -> vec4<u32> {
@@ -165,6 +166,6 @@ fn style_of(run: Run) -> Style {
 
 // How far dashes, chevrons, image and breath have moved through their periods, from 0 to 1.
 fn scrolled(looks_address: u32) -> vec4<f32> {
-    let fixed_point = look_bits(looks_address + at::LOOKS_RATES) * drawing.ticks;
+    let fixed_point = look_bits(looks_address + at::LOOKS_RATES) * drawing.ticks + look_bits(looks_address + at::LOOKS_PHASES);
     return vec4<f32>(fixed_point >> vec4(8u)) / 16777216.0;
 }

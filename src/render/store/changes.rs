@@ -6,6 +6,7 @@ use super::{Store, terrain::Terrain};
 use crate::{
     DrapedPaths, PathTrim, WidePath,
     ground::Ground,
+    render::layout::TICKS_PER_SECOND,
     source::{Source, SourceChanged},
 };
 
@@ -21,11 +22,13 @@ pub(in crate::render) struct Changes<'w, 's> {
     grounds: Query<'w, 's, &'static Ground>,
     terrains: Query<'w, 's, (Ref<'static, Ground>, Option<&'static DrapedPaths>)>,
     removed_grounds: RemovedComponents<'w, 's, Ground>,
+    time: Res<'w, Time>,
 }
 
 impl Changes<'_, '_> {
     pub fn apply(&mut self, store: &mut Store) {
         store.start_frame();
+        store.tables.ticks = (self.time.elapsed_secs_f64() * TICKS_PER_SECOND) as u64 as u32;
         store.remove_all(self.removed.read());
         let to_drape = self.paths_to_drape_again(&mut store.tables.terrain);
         // A new store, as after a lost device, has missed all earlier changes.

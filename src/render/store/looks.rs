@@ -83,6 +83,19 @@ pub(super) fn encode(source: &SourceItem, pieces: &Pieces) -> Result<(LooksRow, 
     Ok((encoder.row, encoder.looks))
 }
 
+/// Makes each pattern that both rows have go on from where it is at `ticks`, whatever its new rate.
+pub(super) fn keep_phases(old: &[Texel], new: &mut LooksRow, ticks: u32) {
+    let [periods, rates, phases] = [LOOKS_PERIODS, LOOKS_RATES, LOOKS_PHASES].map(|at| at as usize);
+    let had_waypoints = old[LOOKS_DASHES as usize][3] != 0;
+    for pattern in [DASHES, CHEVRONS, IMAGE, BREATH] {
+        let was_there = if pattern == BREATH { had_waypoints } else { old[periods][pattern] != 0 };
+        if was_there {
+            let slowing = old[rates][pattern].wrapping_sub(new[rates][pattern]);
+            new[phases][pattern] = old[phases][pattern].wrapping_add(slowing.wrapping_mul(ticks));
+        }
+    }
+}
+
 struct Encoder<'a, 'w, 's> {
     source: &'a SourceItem<'w, 's>,
     pieces: &'a Pieces,

@@ -7,7 +7,9 @@
 use core::ops::Range;
 use std::collections::BTreeSet;
 
-use super::staging::{LINES_IN_A_LOAD, Staging};
+use bevy::render::renderer::RenderDevice;
+
+use super::staging::{LINES_IN_A_LOAD, OnGpuThread, Staging};
 use crate::render::layout::{ROW_TEXELS, Texel};
 
 const LINE: usize = ROW_TEXELS as usize;
@@ -40,11 +42,11 @@ pub(in crate::render) struct Pool {
     /// The texels of the rest, and the part of their last line that is still free.
     fresh: Vec<Texel>,
     room: Range<usize>,
-    staging: Staging,
+    staging: OnGpuThread<Staging>,
 }
 
 impl Pool {
-    pub fn new(max_lines: u32, device: wgpu::Device) -> Self {
+    pub fn new(max_lines: u32, device: &RenderDevice) -> Self {
         Self {
             max_lines,
             in_use: Vec::new(),
@@ -54,7 +56,7 @@ impl Pool {
             staged_lines: 0,
             fresh: vec![Texel::default(); LINES_IN_A_LOAD * LINE],
             room: 0..0,
-            staging: Staging::new(device),
+            staging: OnGpuThread::new(Staging::new(device.wgpu_device().clone())),
         }
     }
 

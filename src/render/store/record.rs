@@ -249,12 +249,16 @@ impl Record {
     /// Returns the path's row of the looks table.
     #[inline(never)]
     fn read_looks(&mut self, source: &SourceItem, tables: &mut Tables) -> Result<u32, Fault> {
-        let (texels, looks) = looks::encode(source, &self.pieces)?;
+        let (mut texels, looks) = looks::encode(source, &self.pieces)?;
+        if let Some(old) = &self.styled {
+            looks::keep_phases(tables.looks.edit(old.row), &mut texels, tables.ticks);
+        }
         let row = match &self.styled {
             Some(styled) => styled.row,
             None => {
                 // The two tables give and take rows together, so their rows agree.
-                let max_lines = tables.pool.max_lines;
+                // They share a texture too, where a stretch takes one texel beside each row of looks.
+                let max_lines = tables.pool.max_lines / (LOOKS_TEXELS + 1) * LOOKS_TEXELS;
                 let row = tables
                     .looks
                     .allocate(max_lines)
@@ -265,7 +269,7 @@ impl Record {
         tables.looks.edit(row).copy_from_slice(&texels);
         tables.stretches.edit(row)[0] = looks.stretch.unwrap_or_default().texel();
 
-        let variety = looks.is_varied.then_some(source.order.0);
+        let variety = looks.is_varied.then_some(source.order.number);
         let sheen =
             source.lit.map(|lit| [lit.perceptual_roughness, lit.reflectance].map(f32::to_bits));
         self.paint.colors = FixedHasher.hash_one((

@@ -18,6 +18,12 @@ struct Parcel {
     lines: u32,
 }
 
+/// On a page with threads, wgpu's types must stay on the one that made them, as Bevy's do.
+#[cfg(all(target_family = "wasm", target_feature = "atomics"))]
+pub(super) type OnGpuThread<T> = send_wrapper::SendWrapper<T>;
+#[cfg(not(all(target_family = "wasm", target_feature = "atomics")))]
+pub(super) type OnGpuThread<T> = Box<T>;
+
 pub(in crate::render) struct Staging {
     device: Device,
     belt: StagingBelt,

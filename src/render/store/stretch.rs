@@ -68,6 +68,10 @@ impl Stretch {
             // Just where a `Track` would put it, or it would leave a hair with a cap on it.
             stretch.shaft = [if flags & LOOK_START_ARROW == 0 { from } else { to }; 2];
         }
+        // A whole loop has no caps, wherever its fade and its marks start.
+        if stretch.shaft == [from, from + length] {
+            stretch.shaft = [0.0, length];
+        }
         if stretch.is_partial(length) {
             flags |= LOOK_TRIMMED;
         }
@@ -125,7 +129,7 @@ impl Track {
     pub fn slide(&self, trim: PathTrim, tables: &mut Tables) -> bool {
         let part = trim
             .fitted(self.length, self.is_closed)
-            .filter(|part| part.to - part.from < self.length);
+            .filter(|part| part.to < part.from + self.length);
         let Some(PathTrim { from, to }) = part.filter(|_| !trim.has_nan()) else {
             return false;
         };

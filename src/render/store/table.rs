@@ -52,6 +52,10 @@ impl<const TEXELS: usize> Table<TEXELS> {
         self.changed_lines.len() as u32
     }
 
+    pub fn mark_all_changed(&mut self) {
+        self.changed_lines.fill(true);
+    }
+
     /// Hands over each stretch of changed lines, with the index of its first.
     pub fn take_changes(&mut self, mut upload: impl FnMut(u32, &[Texel])) {
         let mut lines: Range<usize> = 0..0;

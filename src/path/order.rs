@@ -1,0 +1,51 @@
+//! The order in which paths were spawned, which decides the one on top among equals.
+
+use core::sync::atomic::{AtomicU64, Ordering};
+
+use bevy::prelude::*;
+
+use super::WidePath;
+
+/// Alphas within one of this many steps count as equal. That is finer than eight bits.
+pub(crate) const ALPHA_STEPS: u32 = 1008;
+
+/// Counts up as paths are spawned, which [`Entity`] does not, since its numbers are reused.
+#[derive(Component, Reflect)]
+#[reflect(Component)]
+pub(crate) struct SpawnOrder {
+    pub number: u64,
+    /// The number that this run gave it. They differ in a path from a saved scene, and in a clone.
+    #[reflect(ignore)]
+    given: u64,
+}
+
+impl SpawnOrder {
+    /// Orders overlapping paths as they win over each other: by layer, then alpha, then age.
+    #[inline]
+    pub fn strength(&self, layer: i8, alpha: f32) -> u64 {
+        let alpha = (alpha * ALPHA_STEPS as f32) as u16;
+        u64::from(layer.abs_diff(i8::MIN)) << 56 | u64::from(alpha) << 46 | self.number
+    }
+}
+
+impl Default for SpawnOrder {
+    fn default() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        let number = NEXT.fetch_add(1, Ordering::Relaxed);
+        Self { number, given: number }
+    }
+}
+
+/// Puts the paths of a loaded scene above all older ones, in the order in which they were saved.
+pub(crate) fn renumber_restored_paths(
+    mut new: Query<(&mut SpawnOrder, &mut WidePath), Changed<SpawnOrder>>,
+) {
+    if new.iter().any(|(order, _)| order.number != order.given) {
+        for (mut order, mut path) in
+            new.iter_mut().sort_by_key::<&SpawnOrder, _>(|order| order.number)
+        {
+            *order = default();
+            path.set_changed();
+        }
+    }
+}
