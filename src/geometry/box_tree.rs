@@ -102,7 +102,7 @@ impl BoxTree {
         mut measure: impl FnMut(usize) -> Option<(f32, T)>,
     ) -> Option<(f32, T)> {
         let (mut least, mut found) = (f32::INFINITY, None);
-        let mut to_visit = smallvec::SmallVec::<(f32, usize, usize), 32>::new();
+        let mut to_visit = smallvec::SmallVec::<[(f32, usize, usize); 32]>::new();
         to_visit.push((0.0, self.0.len(), 0));
         while let Some((bound, level, index)) = to_visit.pop() {
             let span = SEGMENTS_IN_A_LEAF << level;

@@ -69,7 +69,7 @@ impl Piece {
 
 #[derive(Default)]
 pub(in crate::render) struct Pieces {
-    pub list: SmallVec<Piece, 1>,
+    pub list: SmallVec<[Piece; 1]>,
     /// The `y` that all points share, if they do.
     pub level: Option<f32>,
     pub length: f64,
