@@ -5,7 +5,7 @@ use std::sync::{Arc, RwLock};
 use bevy::{
     anti_alias::taa::TemporalAntiAliasing,
     camera::MainPassResolutionOverride,
-    core_pipeline::prepass::NormalPrepass,
+    core_pipeline::{prepass::NormalPrepass, tonemapping::Tonemapping},
     light::cluster::ClusterConfig,
     log::LogPlugin,
     pbr::{ScreenSpaceAmbientOcclusion, ScreenSpaceTransmission},
@@ -79,6 +79,8 @@ fn a_scene_with_every_texture_of_bevys_view_runs_on_a_device_with_sixteen() {
         ScreenSpaceAmbientOcclusion::default(),
         TemporalAntiAliasing::default(),
         ScreenSpaceTransmission::default(),
+        // Any but `None` binds the lookup table.
+        Tonemapping::Linear,
     );
     canvas.set_camera((Msaa::Off, sky, effects, NormalPrepass));
     let terrain = canvas.spawn(PathHeightmap::from_fn(
