@@ -17,7 +17,7 @@ use bevy::{
 
 use crate::{
     game::{Change, Game, on_ground},
-    offscreen,
+    offscreen, spans,
     subjects::{Spawned, Subject, Unit},
 };
 
@@ -36,12 +36,22 @@ pub struct Rig {
     pub camera: Entity,
     target: Handle<Image>,
     has_hit: bool,
+    /// Where the camera circles round, and how far from there.
+    orbit: (Vec3, f32),
 }
 
 /// In milliseconds. The spread is half the range between the quartiles.
 pub struct Timing {
     pub median: f64,
     pub spread: f64,
+    pub worst: f64,
+}
+
+/// Frames in a row: whole, the part in the plugin's own systems, and the median of each of those.
+pub struct Profile {
+    pub whole: Timing,
+    pub own: Timing,
+    pub by_system: spans::SpanTimes,
 }
 
 impl Timing {
@@ -49,7 +59,7 @@ impl Timing {
         let mut sorted = samples.to_vec();
         sorted.sort_by(f64::total_cmp);
         let quartile = |which: usize| sorted[(sorted.len() - 1) * which / 4];
-        Self { median: quartile(2), spread: (quartile(3) - quartile(1)) / 2.0 }
+        Self { median: quartile(2), spread: (quartile(3) - quartile(1)) / 2.0, worst: quartile(4) }
     }
 }
 
@@ -65,7 +75,7 @@ impl Rig {
         offscreen::start(&mut app);
         let target = offscreen::target(&mut app, SIZE);
         let camera = app.world_mut().spawn(offscreen::camera(&target)).id();
-        Self { subject, app, clock, camera, target, has_hit: false }
+        Self { subject, app, clock, camera, target, has_hit: false, orbit: default() }
     }
 
     pub fn adapter_name(&self) -> String {
@@ -84,6 +94,10 @@ impl Rig {
             .world_mut()
             .entity_mut(self.camera)
             .insert((eye, Projection::from(PerspectiveProjection { far: 4.0 * height, ..lens })));
+        self.orbit = (
+            eye.translation,
+            if game.is_camera_still { 0.0 } else { view.size().max_element() / 100.0 },
+        );
         if game.change == Change::Pointing {
             // Bevy casts no rays in an app without a window.
             self.app.world_mut().spawn((PointerId::Touch(0), Window::default(), PrimaryWindow));
@@ -124,12 +138,33 @@ impl Rig {
                 position,
             });
         }
-        if world.resource::<Game>().change == Change::Panning {
-            world.get_mut::<Transform>(self.camera).ok_or("no camera")?.translation.x += turn.sin();
-        }
+        let (centre, radius) = self.orbit;
+        let eye = world.get_mut::<Transform>(self.camera).ok_or("no camera")?;
+        eye.map_unchanged(|eye| &mut eye.translation)
+            .set_if_neq(centre + on_ground(Vec2::from_angle(turn / 10.0)) * radius);
         let start = Instant::now();
         offscreen::step(&mut self.app).map_err(|cause| format!("{:?}: {cause}", self.subject))?;
         Ok(start.elapsed().as_secs_f64() * 1e3)
+    }
+
+    /// Runs alone, as a game would, for `frames` or for `seconds`.
+    pub fn profile(&mut self, frames: usize, seconds: f64) -> Result<Profile> {
+        let (mut whole, mut systems, start) = (Vec::new(), Vec::new(), Instant::now());
+        self.frame()?;
+        spans::take();
+        while whole.len() < frames && (whole.len() < 3 || start.elapsed().as_secs_f64() < seconds) {
+            whole.push(self.frame()?);
+            systems.push(spans::take());
+        }
+        let own: Vec<f64> = systems.iter().map(|frame| frame.values().sum()).collect();
+        let median_of = |name| {
+            Timing::of(&Vec::from_iter(
+                systems.iter().map(|frame| frame.get(name).copied().unwrap_or(0.0)),
+            ))
+            .median
+        };
+        let by_system = systems[0].keys().map(|&name| (name, median_of(name))).collect();
+        Ok(Profile { whole: Timing::of(&whole), own: Timing::of(&own), by_system })
     }
 
     /// Lets shaders compile and caches fill, for some frames or until `milliseconds` are spent.
@@ -150,7 +185,7 @@ impl Rig {
 }
 
 /// Times the subjects in turn, round after round. A peer that is far behind sits out later rounds.
-pub fn race(rigs: &mut [Rig], msaa: Msaa, seconds: f64) -> Result<Vec<(Subject, Timing)>> {
+pub fn race(rigs: &mut [&mut Rig], msaa: Msaa, seconds: f64) -> Result<Vec<(Subject, Timing)>> {
     const LEAST_ROUNDS: usize = 5;
     const ROUNDS_FOR_ALL: usize = 2;
     const FAR_BEHIND: f64 = 3.0;
@@ -184,7 +219,7 @@ pub fn race(rigs: &mut [Rig], msaa: Msaa, seconds: f64) -> Result<Vec<(Subject, 
             }
         }
     }
-    let is_pointing = |rig: &&Rig| {
+    let is_pointing = |rig: &&&mut Rig| {
         rig.subject == Subject::WidePath
             && rig.app.world().resource::<Game>().change == Change::Pointing
     };
@@ -195,7 +230,7 @@ pub fn race(rigs: &mut [Rig], msaa: Msaa, seconds: f64) -> Result<Vec<(Subject, 
 }
 
 /// Fails unless each peer paints about as much as this plugin does.
-pub fn check_pictures(rigs: &mut [Rig]) -> Result {
+pub fn check_pictures(rigs: &mut [&mut Rig]) -> Result {
     let mut ours = 0.0;
     for rig in
         rigs.iter_mut().filter(|rig| rig.subject.is_peer() || rig.subject == Subject::WidePath)

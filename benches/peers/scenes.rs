@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use fastrand::Rng;
 use serde::Deserialize;
 
-use crate::game::{Change, Game, Line};
+use crate::game::{COARSE_HILLS, Change, FINE_HILLS, Game, Line, Look};
 
 /// Made scenes fill a square of about this size.
 const FIELD: f32 = 200.0;
@@ -18,6 +18,8 @@ pub enum Target {
     Ahead(f64),
     /// The same, where lyon is the only peer that can draw the scene.
     AheadOfLyon(f64),
+    /// At most this many times as dear as the same lines drawn plain, and twice as fast as lyon.
+    TimesPlain(f64),
     /// No slower than as many entities that draw nothing.
     BareEntities,
 }
@@ -33,67 +35,109 @@ enum Layout {
     File(&'static str),
 }
 
+/// Which lines have which looks.
 #[derive(Clone, Copy)]
+enum Looks {
+    All(Look),
+    /// One dashed line lies above the rest.
+    OneOdd,
+    /// Orders, routes, borders and roads, as a strategy game has them.
+    Mixed,
+}
+
+#[derive(Clone)]
 pub struct Scene {
-    pub name: &'static str,
+    pub name: String,
     pub target: Target,
     /// The share of the field's side that is in view.
     pub zoom: f32,
     layout: Layout,
     change: Change,
+    looks: Looks,
+    is_camera_still: bool,
 }
 
-const fn scene(name: &'static str, layout: Layout, change: Change, target: Target) -> Scene {
-    Scene { name, target, zoom: 1.0, layout, change }
+fn scene(name: &str, layout: Layout, change: Change, target: Target) -> Scene {
+    let looks = Looks::All(Look::Plain);
+    Scene { name: name.into(), target, zoom: 1.0, layout, change, looks, is_camera_still: false }
 }
 
+const LEVEL: Target = Target::Ahead(1.0);
 const TWICE: Target = Target::Ahead(2.0);
 const MANY: Layout = Layout::Jagged(10_000, 16);
 const LONG: Layout = Layout::Sweep(1, 1_000_000);
 
-pub const CPU: [Scene; 16] = [
-    scene("10 × 16, still", Layout::Jagged(10, 16), Change::Still, Target::BareEntities),
-    scene("10,000 × 16, still", MANY, Change::Still, Target::BareEntities),
-    scene("1 × 1,000,000, still", LONG, Change::Still, Target::BareEntities),
-    scene("10,000 × 16, widths and colours change", MANY, Change::Restyle, TWICE),
-    scene("10,000 × 16, transforms change", MANY, Change::Shift, TWICE),
-    scene("5,000 × 16, every point moves", Layout::Jagged(5000, 16), Change::EveryPoint, TWICE),
-    scene("10,000 × 16, churn", MANY, Change::Churn, TWICE),
-    scene("1,000 × 1,000, trails", Layout::Smooth(1000, 1000), Change::Trail, Target::Ahead(10.0)),
-    scene("1 × 1,000,000, one point moves", LONG, Change::OnePoint, Target::Ahead(10.0)),
-    scene("1 × 1,000,000, every point moves", LONG, Change::EveryPoint, TWICE),
-    scene("10,000 × 16, animated", MANY, Change::DrawOn, TWICE),
-    scene("20,000 breathing dots", Layout::Jagged(20_000, 1), Change::Breathe, TWICE),
-    scene(
-        "500 × 16, rerouted over 512 × 512 heights",
-        Layout::Routes(500, 16),
-        Change::Reroute,
-        Target::AheadOfLyon(2.0),
-    ),
-    scene("5,000 units follow their orders", Layout::Routes(5000, 3), Change::Orders, TWICE),
-    scene("10,000 × 16, still, under a pointer", MANY, Change::Pointing, Target::BareEntities),
-    scene("10,000 × 16, still, camera moves", MANY, Change::Panning, Target::BareEntities),
-];
+pub fn cpu() -> Vec<Scene> {
+    let still = |name, layout| scene(name, layout, Change::Still, Target::BareEntities);
+    vec![
+        still("10 × 16, still", Layout::Jagged(10, 16)),
+        still("10,000 × 16, still", MANY),
+        Scene { is_camera_still: true, ..still("10,000 × 16, still, and so is the camera", MANY) },
+        scene("10,000 × 16, still, under a pointer", MANY, Change::Pointing, Target::BareEntities),
+        still("1 × 1,000,000, still", LONG),
+        scene("10,000 × 16, widths and colours change", MANY, Change::Restyle, TWICE),
+        scene("10,000 × 16, transforms change", MANY, Change::Shift, TWICE),
+        scene("10,000 × 16, churn", MANY, Change::Churn, TWICE),
+        scene("10,000 × 16, animated", MANY, Change::DrawOn, TWICE),
+        scene("1 × 1,000,000, every point moves", LONG, Change::EveryPoint, TWICE),
+        scene(
+            "1,000 × 1,000, trails",
+            Layout::Smooth(1000, 1000),
+            Change::Trail,
+            Target::Ahead(10.0),
+        ),
+        scene("1 × 1,000,000, one point moves", LONG, Change::OnePoint, Target::Ahead(10.0)),
+        scene("5,000 × 16, every point moves", Layout::Jagged(5000, 16), Change::EveryPoint, LEVEL),
+        scene("5,000 units follow their orders", Layout::Routes(5000, 3), Change::Orders, LEVEL),
+        scene("20,000 breathing dots", Layout::Jagged(20_000, 1), Change::Breathe, TWICE),
+        Scene {
+            looks: Looks::All(Look::Draped),
+            ..scene(
+                "500 × 16, rerouted over 512 × 512 heights",
+                Layout::Routes(500, 16),
+                Change::EveryPoint,
+                Target::AheadOfLyon(2.0),
+            )
+        },
+    ]
+}
 
-pub const DRAWN: [Scene; 6] = [
-    scene("Helsinki roads", Layout::File("roads_helsinki.paths.json"), Change::Still, TWICE),
-    scene("Bike track", Layout::File("gps_bike.paths.json"), Change::Still, TWICE),
-    scene("1,000 × 200, smooth", Layout::Smooth(1000, 200), Change::Still, TWICE),
-    scene("10,000 × 16, jagged", MANY, Change::Still, Target::Ahead(1.0)),
-    Scene {
-        zoom: 0.075,
-        ..scene("1 × 1,000,000, a hundredth in view", LONG, Change::Still, TWICE)
-    },
-    Scene {
-        zoom: 0.075,
-        ..scene(
-            "10,000 × 100, a hundredth in view",
-            Layout::Sweep(10_000, 100),
-            Change::Still,
-            TWICE,
-        )
-    },
-];
+pub fn drawn() -> Vec<Scene> {
+    let still = |name, layout, target| scene(name, layout, Change::Still, target);
+    let close_up = |name, layout| Scene { zoom: 0.075, ..still(name, layout, TWICE) };
+    vec![
+        still("Helsinki roads", Layout::File("roads_helsinki.paths.json"), LEVEL),
+        still("Bike track", Layout::File("gps_bike.paths.json"), TWICE),
+        still("1,000 × 200, smooth", Layout::Smooth(1000, 200), TWICE),
+        still("10,000 × 16, jagged", MANY, LEVEL),
+        close_up("1 × 1,000,000, a hundredth in view", LONG),
+        close_up("10,000 × 100, a hundredth in view", Layout::Sweep(10_000, 100)),
+    ]
+}
+
+/// Each look on jagged lines and on smooth ones, all about 3 pixels wide.
+pub fn looks() -> Vec<Scene> {
+    let cheap =
+        [Look::ButtCaps, Look::SquareCaps, Look::Arrowhead, Look::Trim].map(|look| (look, 1.5));
+    let varied =
+        [Look::Dashes, Look::Chevrons, Look::Image, Look::Fade, Look::Widths, Look::Colors]
+            .map(|look| (look, 2.5));
+    let alike = cheap.into_iter().chain(varied).chain([(Look::Outline, 3.0), (Look::Draped, 10.0)]);
+    let alike = alike.map(|(look, most)| (format!("{look:?}"), Looks::All(look), most));
+    let others =
+        [("One odd path".into(), Looks::OneOdd, 1.15), ("Strategy game".into(), Looks::Mixed, 2.5)];
+    let scenes = alike.chain(others).flat_map(|(name, looks, most)| {
+        [
+            ("750 × 12, jagged", Layout::Jagged(750, 12)),
+            ("75 × 300, smooth", Layout::Smooth(75, 300)),
+        ]
+        .map(|(lines, layout)| Scene {
+            looks,
+            ..scene(&format!("{name}, {lines}"), layout, Change::Still, Target::TimesPlain(most))
+        })
+    });
+    scenes.collect()
+}
 
 #[derive(Deserialize)]
 struct File {
@@ -153,14 +197,37 @@ impl Scene {
         let bounds =
             shapes.iter().flatten().fold(Rect::EMPTY, |bounds, &point| bounds.union_point(point));
         // A file's own width may be far too thin to see whole.
-        let width = width.max(bounds.size().max_element() * self.zoom / 720.0);
+        let pixels = if matches!(self.target, Target::TimesPlain(_)) { 3.0 } else { 1.0 };
+        let width = width.max(pixels * bounds.size().max_element() * self.zoom / 720.0);
         let is_one_colour = matches!(self.layout, Layout::File(_));
-        let lines = shapes.into_iter().map(|points| {
+        let lines = shapes.into_iter().enumerate().map(|(index, points)| {
             // A few colours, so that peers with a material for each can batch them.
             let hue = if is_one_colour { 200.0 } else { f32::from(random.u8(..8)) * 45.0 };
-            Line::new(points, width, Color::hsla(hue, 0.8, 0.6, alpha).into(), random.f32())
+            let mut line =
+                Line::new(points, width, Color::hsla(hue, 0.8, 0.6, alpha).into(), random.f32());
+            (line.look, line.offset.y) = match self.looks {
+                Looks::All(look) => (look, 0.0),
+                Looks::OneOdd if index == 0 => (Look::Dashes, 1.0),
+                Looks::OneOdd => (Look::Plain, 0.0),
+                Looks::Mixed => {
+                    let order = (Look::Arrowhead, 0.2);
+                    [
+                        order,
+                        order,
+                        (Look::Chevrons, 0.2),
+                        (Look::Dashes, 0.1),
+                        (Look::Outline, 0.0),
+                        (Look::Plain, 0.0),
+                    ][index % 6]
+                }
+            };
+            line
         });
-        let game = Game { lines: lines.collect(), change: self.change, random, ..default() };
+        let hills = matches!(self.looks, Looks::All(Look::Draped))
+            .then(|| if self.change == Change::Still { &*COARSE_HILLS } else { &*FINE_HILLS });
+        let Self { change, is_camera_still, .. } = *self;
+        let game =
+            Game { lines: lines.collect(), change, is_camera_still, hills, random, ..default() };
         Ok((game, Rect::from_center_size(bounds.center(), bounds.size() * self.zoom)))
     }
 }

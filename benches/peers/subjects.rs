@@ -1,6 +1,7 @@
 //! Each way to draw a game's lines, doing as little as its interface allows.
 
 mod gizmos;
+mod lyon;
 mod meshes;
 mod plugin;
 
@@ -13,13 +14,15 @@ use bevy_wide_path::prelude::*;
 use crate::game::{self, Change, Game, Line, on_ground};
 use gizmos::{configure_gizmos, gizmos_in_many_assets, gizmos_in_one_asset, immediate_gizmos};
 use meshes::MeshScene;
-use plugin::{follow_orders, wide_paths};
+use plugin::{add_looks, follow_orders, wide_paths};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Subject {
     Empty,
     BareEntities,
     WidePath,
+    /// This plugin, with the looks left off.
+    Plain,
     Lyon,
     Gizmos,
     GizmosInOneAsset,
@@ -30,15 +33,17 @@ pub enum Subject {
 
 impl Subject {
     pub fn is_peer(self) -> bool {
-        !matches!(self, Self::Empty | Self::BareEntities | Self::WidePath)
+        !matches!(self, Self::Empty | Self::BareEntities | Self::WidePath | Self::Plain)
     }
 
     pub fn add_to(self, app: &mut App) {
         app.init_resource::<Game>().init_resource::<Spawned>().add_systems(PreUpdate, game::play);
-        if self != Self::WidePath {
+        // Following an order counts for every subject, so the empty frame does none of it.
+        if self.is_peer() {
+            let follow = (game::shorten_orders, move_units).chain().after(game::play);
             app.add_systems(
-                Update,
-                move_units.run_if(|game: Res<Game>| game.change == Change::Orders),
+                PreUpdate,
+                follow.run_if(|game: Res<Game>| game.change == Change::Orders),
             );
         }
         match self {
@@ -46,7 +51,8 @@ impl Subject {
             Self::BareEntities => app.add_systems(Update, bare_entities),
             Self::WidePath => app
                 .add_plugins((WidePathPlugin, WidePathPickingPlugin))
-                .add_systems(Update, (wide_paths, follow_orders).chain()),
+                .add_systems(Update, (wide_paths, add_looks, follow_orders).chain()),
+            Self::Plain => app.add_plugins(WidePathPlugin).add_systems(Update, wide_paths),
             Self::Gizmos => app.add_systems(Update, (configure_gizmos, immediate_gizmos)),
             Self::GizmosInOneAsset => app.add_systems(Update, gizmos_in_one_asset),
             Self::GizmosInManyAssets => app.add_systems(Update, gizmos_in_many_assets),

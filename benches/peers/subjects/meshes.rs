@@ -6,11 +6,12 @@ use bevy::{
     platform::collections::HashMap,
     prelude::*,
 };
-use lyon_tessellation::{self as lyon, math::point};
 
-use super::Spawned;
-use crate::game::{self, Change, Game, Line, on_ground};
+use super::{Spawned, lyon};
+use crate::game::{self, Change, Game, Line, Look, on_ground};
 
+/// By colour and look.
+type Palette = HashMap<([u8; 4], u8), Handle<StandardMaterial>>;
 type Shown =
     (&'static Mesh3d, &'static mut MeshMaterial3d<StandardMaterial>, &'static mut Transform);
 
@@ -21,9 +22,10 @@ pub struct MeshScene<'w, 's> {
     spawned: ResMut<'w, Spawned>,
     meshes: ResMut<'w, Assets<Mesh>>,
     materials: ResMut<'w, Assets<StandardMaterial>>,
+    images: ResMut<'w, Assets<Image>>,
     shown: Query<'w, 's, Shown>,
     children: Query<'w, 's, &'static Children>,
-    palette: Local<'s, HashMap<[u8; 4], Handle<StandardMaterial>>>,
+    palette: Local<'s, Palette>,
     disc: Local<'s, Option<Handle<Mesh>>>,
     commands: Commands<'w, 's>,
 }
@@ -35,6 +37,7 @@ impl MeshScene<'_, '_> {
             mut spawned,
             mut meshes,
             mut materials,
+            mut images,
             mut shown,
             children,
             mut palette,
@@ -50,32 +53,32 @@ impl MeshScene<'_, '_> {
                     .rotated_by(Quat::from_rotation_arc(Vec3::Z, Vec3::Y)),
             )
         });
-        let mut material = |color: LinearRgba| {
-            let new = || StandardMaterial {
-                unlit: true,
-                cull_mode: None,
-                ..StandardMaterial::from(Color::from(color))
+        let mut material = |line: &Line| {
+            let white = LinearRgba::WHITE.with_alpha(line.color.alpha);
+            let color = if lyon::has_vertex_colors(line) { white } else { line.color };
+            let mut new = || {
+                let material = StandardMaterial::from(Color::from(color));
+                materials.add(StandardMaterial {
+                    unlit: true,
+                    cull_mode: None,
+                    alpha_mode: if line.look == Look::Fade {
+                        AlphaMode::Blend
+                    } else {
+                        material.alpha_mode
+                    },
+                    base_color_texture: (line.look == Look::Image)
+                        .then(|| images.add(game::stripes())),
+                    ..material
+                })
             };
-            MeshMaterial3d(
-                palette
-                    .entry(color.to_u8_array().map(|byte| byte & 0xf0))
-                    .or_insert_with(|| materials.add(new()))
-                    .clone(),
-            )
+            let key = (color.to_u8_array().map(|byte| byte & 0xf0), line.look as u8);
+            MeshMaterial3d(palette.entry(key).or_insert_with(&mut new).clone())
         };
         let stroke = |line: &Line| {
-            let points = line.shown(game.change);
             if has_discs {
-                quads(points, line.width)
-            } else if game.change == Change::Reroute {
-                lyon_stroke(
-                    in_steps(points, game::cell_size()),
-                    line.width,
-                    game.width_in_pixels,
-                    game::on_hills,
-                )
+                quads(line.shown(game.change), line.width)
             } else {
-                lyon_stroke(points.iter().copied(), line.width, game.width_in_pixels, on_ground)
+                lyon::mesh(line, &game)
             }
         };
         let disc_at = |point: Vec2, radius: f32| {
@@ -84,7 +87,7 @@ impl MeshScene<'_, '_> {
         let is_dot = game.change == Change::Breathe;
 
         spawned.respawn(&game, &mut commands, |line| {
-            let paint = material(line.color);
+            let paint = material(line);
             let joints = if has_discs && !is_dot { line.points() } else { &[] };
             let discs: Vec<_> = joints
                 .iter()
@@ -110,7 +113,7 @@ impl MeshScene<'_, '_> {
                 Change::Breathe => transform.scale = Vec3::splat(line.dot_radius()),
                 _ => {
                     meshes.insert(mesh.id(), stroke(line)).expect("the entity holds the mesh");
-                    let new_paint = material(line.color);
+                    let new_paint = material(line);
                     paint.set_if_neq(new_paint.clone());
                     let points = line.shown(game.change);
                     for (joint, &child) in
@@ -131,7 +134,7 @@ impl MeshScene<'_, '_> {
     }
 }
 
-fn flat_mesh(positions: Vec<Vec3>, indices: Vec<u32>) -> Mesh {
+pub fn flat_mesh(positions: Vec<Vec3>, indices: Vec<u32>) -> Mesh {
     Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::RENDER_WORLD)
         .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions)
         .with_inserted_indices(Indices::U32(indices))
@@ -145,35 +148,4 @@ fn quads(points: &[Vec2], width: f32) -> Mesh {
     let indices = (0..points.len() as u32 - 1)
         .flat_map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| 4 * quad + corner));
     flat_mesh(corners.collect(), indices.collect())
-}
-
-/// A mesh needs a point in each cell to follow a terrain.
-fn in_steps(points: &[Vec2], step: f32) -> impl Iterator<Item = Vec2> {
-    let along = points.array_windows().flat_map(move |&[start, end]| {
-        let count = (start.distance(end) / step).ceil();
-        (0..count as u32).map(move |index| start.lerp(end, index as f32 / count))
-    });
-    along.chain(points.last().copied())
-}
-
-fn lyon_stroke(
-    points: impl Iterator<Item = Vec2>,
-    width: f32,
-    width_in_pixels: f32,
-    place: impl Fn(Vec2) -> Vec3,
-) -> Mesh {
-    let quarter_pixel = width / width_in_pixels / 4.0;
-    let options = lyon::StrokeOptions::tolerance(quarter_pixel)
-        .with_line_width(width)
-        .with_line_join(lyon::LineJoin::Round)
-        .with_line_cap(lyon::LineCap::Round);
-    let mut buffers = lyon::VertexBuffers::<Vec3, u32>::new();
-    let mut output = lyon::BuffersBuilder::new(&mut buffers, |vertex: lyon::StrokeVertex| {
-        place(vertex.position().to_array().into())
-    });
-    let events = lyon::path::iterator::FromPolyline::open(points.map(|at| point(at.x, at.y)));
-    lyon::StrokeTessellator::new()
-        .tessellate(events, &options, &mut output)
-        .expect("the line is finite");
-    flat_mesh(buffers.vertices, buffers.indices)
 }

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_wide_path::prelude::*;
 
 use super::{Spawned, Unit};
-use crate::game::{self, Change, Game};
+use crate::game::{self, Change, Game, Look};
 
 pub fn wide_paths(
     game: Res<Game>,
@@ -15,11 +15,6 @@ pub fn wide_paths(
     spawned.respawn(&game, &mut commands, |line| {
         WidePath::new(line.points()).with_width(line.width).with_color(line.color)
     });
-    if game.change == Change::Reroute && game.frame == 1 {
-        let terrain = commands.spawn(game::HILLS.clone()).id();
-        spawned.0.iter().for_each(|&path| _ = commands.entity(path).insert(DrapeOn(terrain)));
-        spawned.0.push(terrain);
-    }
     if matches!(game.change, Change::DrawOn | Change::Breathe) {
         for &index in &game.spawned {
             let (line, mut entity) = (&game.lines[index], commands.entity(spawned.0[index]));
@@ -55,6 +50,58 @@ pub fn wide_paths(
             _ => path.set_points(line.points()),
         }
     }
+}
+
+pub fn add_looks(
+    game: Res<Game>,
+    mut spawned: ResMut<Spawned>,
+    mut paths: Query<&mut WidePath>,
+    mut images: ResMut<Assets<Image>>,
+    mut commands: Commands,
+) -> Result {
+    if game.frame != 1 {
+        return Ok(());
+    }
+    let (terrain, image) =
+        (game.hills.map(|hills| commands.spawn(hills.clone()).id()), images.add(game::stripes()));
+    for (line, &entity) in game.lines.iter().zip(&spawned.0) {
+        let (mut path, mut entity) = (paths.get_mut(entity)?, commands.entity(entity));
+        let (width, length, count) = (line.width, line.length(), line.points().len());
+        let swells = (0..count).map(|index| game::swell(index as f32 / count as f32));
+        path.height = line.offset.y;
+        match line.look {
+            Look::Plain => {}
+            Look::ButtCaps => path.cap = PathCap::Butt,
+            Look::SquareCaps => path.cap = PathCap::Square,
+            Look::Arrowhead => _ = entity.insert(PathMarks::end(PathMark::ARROW)),
+            Look::Trim => {
+                _ = entity.insert(PathTrim::new(game::TRIM[0] * length, game::TRIM[1] * length))
+            }
+            Look::Dashes => _ = entity.insert(PathDashes::new(game::DASH.map(|size| size * width))),
+            Look::Chevrons => {
+                _ = entity
+                    .insert(PathChevrons { spacing: game::CHEVRON_SPACING * width, ..default() })
+            }
+            Look::Image => {
+                _ = entity.insert(PathImage::new(image.clone(), game::IMAGE_LENGTH * width))
+            }
+            Look::Fade => _ = entity.insert(PathFade { start: length / 2.0, end: 0.0 }),
+            Look::Widths => _ = entity.insert(PathWidths(swells.collect())),
+            Look::Colors => {
+                _ = entity
+                    .insert(PathColors(swells.map(|grey| LinearRgba::gray(grey).into()).collect()))
+            }
+            Look::Outline => {
+                entity.insert(PathOutline::new(
+                    game::OUTLINE * width,
+                    Color::WHITE.with_alpha(line.color.alpha),
+                ));
+            }
+            Look::Draped => _ = entity.insert(DrapeOn(terrain.ok_or("a draped line needs hills")?)),
+        }
+    }
+    spawned.0.extend(terrain);
+    Ok(())
 }
 
 pub fn follow_orders(
