@@ -19,13 +19,9 @@ use bevy::{
 
 use crate::WidePathSystems;
 use entry::Entry;
+use error::MAX_FILE_BYTES;
 pub use error::PathFileError;
 use root::{PathFileRoot, SpawnedFromFile, spawn_files};
-
-/// Room for some ten million points.
-const MAX_FILE_BYTES: u64 = 256 << 20;
-/// A path takes far more memory than its text need, so the size alone is no bound.
-const MAX_PATHS: usize = 250_000;
 
 pub(crate) fn plugin(app: &mut App) {
     app.register_type::<(PathFileRoot, SpawnedFromFile)>();

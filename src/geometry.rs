@@ -1,9 +1,9 @@
 //! The maths of a path. It knows glam, and nothing of the ECS or the GPU.
 
-pub(crate) mod box_tree;
+pub(crate) mod arc_length;
+pub(crate) mod bvh;
 pub(crate) mod centre_line;
 pub(crate) mod fan;
-pub(crate) mod ruler;
 pub(crate) mod simplify;
 pub(crate) mod strip;
 pub(crate) mod surface;

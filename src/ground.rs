@@ -1,8 +1,8 @@
 //! The terrain that draped paths lie on.
 
-pub(crate) mod chunks;
 pub(crate) mod heightmap;
 mod mesh;
+pub(crate) mod tiles;
 
 use std::sync::Arc;
 
@@ -39,7 +39,7 @@ pub struct DrapedPaths(Vec<Entity>);
 /// A terrain's surfaces, in the world's space. It outlives its paths, so that new ones find it ready.
 #[derive(Component, Default)]
 pub(crate) struct Ground {
-    chunks: Vec<chunks::Chunk>,
+    tiles: Vec<tiles::Tile>,
     /// Each surface with its least and its negated greatest `(x, z)`, which one comparison tests.
     surfaces: Vec<(Vec4, Arc<Surface>)>,
     /// Names this state among those of all grounds.

@@ -89,6 +89,7 @@
 //! | `egui` | `WidePathPanelPlugin`, a panel that edits and saves paths while the game runs |
 //! | `picking` | `WidePathPickingPlugin`, for pointer events on paths |
 
+mod fault;
 mod file;
 mod geometry;
 mod ground;
@@ -100,8 +101,8 @@ mod panel;
 mod path;
 #[cfg(feature = "picking")]
 mod picking;
+mod query;
 mod render;
-mod source;
 
 use bevy::{asset::AssetEventSystems, camera::visibility::VisibilitySystems, prelude::*};
 
@@ -110,12 +111,10 @@ use path::order::SpawnOrder;
 pub use file::{PathFile, PathFileError, root::PathFileRoot};
 pub use ground::{DrapeOn, DrapedPaths, heightmap::PathHeightmap};
 pub use looks::{
-    across::{PathFeather, PathMinPixels, PathOutline},
-    along::{PathColorChange, PathColors, PathFade, PathTrim, PathWidths},
-    marks::{PathMark, PathMarks, PathWaypoints},
+    along::PathTrim,
+    list::components::*,
+    marks::PathMark,
     motion::{PathMotion, PathMotionEnded, PathMotionKind},
-    pattern::{PathChevrons, PathDashes, PathImage},
-    world::{PathLit, PathSeeThrough},
 };
 pub use material::{PathMaterial, WidePathMaterial};
 pub use measure::{
@@ -134,11 +133,10 @@ pub mod prelude {
     #[cfg(feature = "picking")]
     pub use crate::WidePathPickingPlugin;
     pub use crate::{
-        DrapeOn, FollowPath, NotInPathPanel, PathArrival, PathCap, PathChevrons, PathColorChange,
-        PathColors, PathDashes, PathFade, PathFeather, PathFileRoot, PathHeightmap, PathImage,
-        PathJoin, PathLit, PathMark, PathMarks, PathMaterial, PathMeasures, PathMinPixels,
-        PathMotion, PathMotionEnded, PathMotionKind, PathOutline, PathSeeThrough, PathSpot,
-        PathTrim, PathWaypoints, PathWidths, WidePath, WidePathMaterial, WidePathPlugin,
+        DrapeOn, FollowPath, NotInPathPanel, PathArrival, PathCap, PathFileRoot, PathHeightmap,
+        PathJoin, PathMark, PathMaterial, PathMeasures, PathMotion, PathMotionEnded,
+        PathMotionKind, PathSpot, PathTrim, WidePath, WidePathMaterial, WidePathPlugin,
+        looks::list::components::*,
     };
     #[cfg(feature = "egui")]
     pub use crate::{WidePathPanel, WidePathPanelPlugin};
@@ -166,10 +164,7 @@ pub enum WidePathSystems {
 impl Plugin for WidePathPlugin {
     fn build(&self, app: &mut App) {
         app.register_type::<(WidePath, SpawnOrder, NotInPathPanel, PathMaterial, WidePathStats)>()
-            .register_type::<(PathTrim, PathFade, PathMotion, PathWidths, PathColors, PathColorChange)>()
-            .register_type::<(PathOutline, PathFeather, PathMinPixels, PathMarks, PathWaypoints)>()
-            .register_type::<(PathDashes, PathChevrons, PathImage, PathLit, PathSeeThrough)>()
-            .register_type::<(DrapeOn, DrapedPaths, PathHeightmap, FollowPath)>()
+            .register_type::<(PathTrim, PathMotion, DrapeOn, DrapedPaths, PathHeightmap, FollowPath)>()
             .init_resource::<WidePathStats>()
             .configure_sets(
                 PostUpdate,
@@ -193,13 +188,13 @@ impl Plugin for WidePathPlugin {
             )
             .add_systems(
                 PostUpdate,
-                ground::chunks::follow_terrains
+                ground::tiles::follow_terrains
                     .run_if(any_with_component::<ground::Ground>)
                     .in_set(WidePathSystems::ReadTerrain),
             )
             .add_systems(Last, path::order::renumber_restored_paths)
-            .add_observer(source::notice_removal)
-            .add_plugins((file::plugin, render::plugin));
+            .add_observer(query::notice_removal)
+            .add_plugins((looks::list::register_types, file::plugin, render::plugin));
     }
 
     fn finish(&self, app: &mut App) {

@@ -8,7 +8,7 @@ use bevy::{ecs::system::SystemParam, math::Affine3A, prelude::*};
 
 use crate::{
     DrapeOn, WidePath,
-    geometry::{ruler::Place, simplify::nearest_fraction},
+    geometry::{arc_length::LinePosition, simplify::nearest_fraction},
     ground::Ground,
 };
 
@@ -107,7 +107,7 @@ impl<'a> PathMeasure<'a> {
     /// The place at `distance` along, which wraps on a closed path and stops at an open one's ends.
     #[inline]
     pub fn at(&self, distance: f32) -> Option<PathSpot> {
-        let place = self.path.points.ruler().place_at(self.path.line(), distance.into())?;
+        let place = self.path.points.arc_lengths().place_at(self.path.line(), distance.into())?;
         self.spot(place).filter(|_| !distance.is_nan())
     }
 
@@ -137,10 +137,10 @@ impl<'a> PathMeasure<'a> {
         self.spot_beside(found.min_by(|a, b| a.0.total_cmp(&b.0))?.1, point)
     }
 
-    fn nearest_in(&self, point: Vec3, window: Range<f64>) -> Option<(f32, Place)> {
-        let (line, ruler) = (self.path.line(), self.path.points.ruler());
+    fn nearest_in(&self, point: Vec3, window: Range<f64>) -> Option<(f32, LinePosition)> {
+        let (line, arc_lengths) = (self.path.line(), self.path.points.arc_lengths());
         let [first, last] =
-            [window.start, window.end].map(|distance| ruler.place_within(line, distance));
+            [window.start, window.end].map(|distance| arc_lengths.place_within(line, distance));
         let (first, last) = (first?, last?);
         let counted = vec3(1.0, if self.ground.is_some() { 0.0 } else { 1.0 }, 1.0);
         let (placing, point) = (Affine3A::from_scale(counted) * self.placing, point * counted);
@@ -149,9 +149,12 @@ impl<'a> PathMeasure<'a> {
             let least = if segment == first.segment { first.fraction } else { 0.0 };
             let most = if segment == last.segment { last.fraction } else { 1.0 };
             let fraction = nearest_fraction(ends, point).max(least).min(most);
-            Some((point.distance(ends[0].lerp(ends[1], fraction)), Place { segment, fraction }))
+            Some((
+                point.distance(ends[0].lerp(ends[1], fraction)),
+                LinePosition { segment, fraction },
+            ))
         };
-        self.path.points.boxes().least(
+        self.path.points.bvh().least(
             first.segment..last.segment + 1,
             |bounds| bounds.transformed(&placing).distance_to(point.into()),
             to_segment,
@@ -159,7 +162,7 @@ impl<'a> PathMeasure<'a> {
     }
 
     /// The spot at `place`, with the offset of `point`.
-    pub(crate) fn spot_beside(&self, place: Place, point: Vec3) -> Option<PathSpot> {
+    pub(crate) fn spot_beside(&self, place: LinePosition, point: Vec3) -> Option<PathSpot> {
         let spot = self.spot(place)?;
         let away = (point - spot.position).xz();
         // Past a corner sharper than a right angle, neither segment alone tells the side.
@@ -175,16 +178,16 @@ impl<'a> PathMeasure<'a> {
     }
 
     #[inline]
-    fn spot(&self, place: Place) -> Option<PathSpot> {
-        let (line, ruler) = (self.path.line(), self.path.points.ruler());
+    fn spot(&self, place: LinePosition) -> Option<PathSpot> {
+        let (line, arc_lengths) = (self.path.line(), self.path.points.arc_lengths());
         let (position, normal) = self.drawn(place.position(line));
         let mut step = self.step(place.segment);
         if let Some(normal) = normal {
             step.y = -normal.xz().dot(step.xz()) / normal.y;
         }
-        let distance = ruler.distance_to(place) as f32;
+        let distance = arc_lengths.distance_to(place) as f32;
         let direction = Dir3::new(step).unwrap_or(Dir3::X);
-        (position.is_finite() && ruler.length(line).is_finite()).then_some(PathSpot {
+        (position.is_finite() && arc_lengths.length(line).is_finite()).then_some(PathSpot {
             position,
             direction,
             distance,

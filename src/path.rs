@@ -173,7 +173,7 @@ impl WidePath {
         self.points.replace(points.into_iter().map(|point| point.to_vec3()));
     }
 
-    /// Moves one point, and rebuilds only the piece round it. With no point at `index`, it logs an
+    /// Moves one point, and rebuilds only the chunk round it. With no point at `index`, it logs an
     /// error and changes nothing.
     pub fn set_point(&mut self, index: usize, point: impl PathPoint) {
         if !self.points.set(index, point.to_vec3()) {
@@ -181,12 +181,12 @@ impl WidePath {
         }
     }
 
-    /// Adds a point at the end, and rebuilds only the last piece.
+    /// Adds a point at the end, and rebuilds only the last chunk.
     pub fn push(&mut self, point: impl PathPoint) {
         self.points.push(point.to_vec3());
     }
 
-    /// Removes the first point, and rebuilds only the first piece.
+    /// Removes the first point, and rebuilds only the first chunk.
     pub fn pop_front(&mut self) -> Option<Vec3> {
         self.points.pop_front()
     }
@@ -200,7 +200,7 @@ impl WidePath {
     /// edit reads every point; later ones are free.
     #[inline]
     pub fn length(&self) -> f32 {
-        self.points.ruler().length(self.line())
+        self.points.arc_lengths().length(self.line())
     }
 
     /// How far above a terrain it lies, where the world's image of its Y axis is `up`.

@@ -10,7 +10,7 @@ use bevy::{
     prelude::*,
 };
 
-use crate::{PathMeasure, prelude::*, source::Source};
+use crate::{PathMeasure, prelude::*, query::PathQuery};
 use beam::{Beam, Sphere};
 use cast::PathCaster;
 
@@ -56,12 +56,12 @@ type ExtentChanged = Or<(
     Changed<DrapeOn>,
 )>;
 
-fn fit_spheres(mut paths: Query<(&mut Sphere, Source), ExtentChanged>) {
+fn fit_spheres(mut paths: Query<(&mut Sphere, PathQuery), ExtentChanged>) {
     for (mut sphere, source) in &mut paths {
         let placing = PathMeasure::new(source.path, source.transform.affine(), None).placing;
         let bounds = source.path.points.bounds();
         *sphere = Sphere {
-            min_pixels: source.least_pixels(),
+            min_pixels: stroke::edge_widths(&source)[1],
             is_draped: source.drape.is_some(),
             ..Sphere::round(bounds, stroke::reach(&source), &placing)
         };

@@ -7,79 +7,107 @@ use serde_json::Value;
 use super::{
     motion::MotionEntry,
     placement::TransformEntry,
-    values::{self, Shorthand, optional, required},
+    values::{self, optional, required},
 };
-use crate::{looks::color, prelude::*};
+use crate::{
+    looks::{color, list::with_looks, shorthand::Shorthand},
+    prelude::*,
+};
 
-/// `docs/path-file.md` describes each key.
-#[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Entry {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    name: Option<String>,
-    points: Vec<Point>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    closed: bool,
-    #[serde(default = "default_width")]
-    width: f32,
-    #[serde(default, skip_serializing_if = "is_default")]
-    height: f32,
-    #[serde(default, with = "color")]
-    color: Color,
-    #[serde(
-        default,
-        deserialize_with = "values::whole_number",
-        skip_serializing_if = "is_default"
-    )]
-    layer: i8,
-    #[serde(default, deserialize_with = "required", skip_serializing_if = "is_default")]
-    join: PathJoin,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    miter_limit: Option<f32>,
-    #[serde(default, deserialize_with = "required", skip_serializing_if = "is_default")]
-    cap: PathCap,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    widths: Option<PathWidths>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    colors: Option<PathColors>,
-    #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
-    color_change: Option<PathColorChange>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    trim: Option<TrimEntry>,
-    #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
-    fade: Option<PathFade>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    dash: Option<Vec<f32>>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    dash_offset: f32,
-    #[serde(default, skip_serializing_if = "is_default")]
-    dash_speed: f32,
-    #[serde(default, skip_serializing_if = "is_default")]
-    dash_fit: bool,
-    #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
-    chevrons: Option<PathChevrons>,
-    #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
-    pub image: Option<ImageEntry>,
-    #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
-    outline: Option<PathOutline>,
-    #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
-    feather: Option<PathFeather>,
-    #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
-    min_pixels: Option<PathMinPixels>,
-    #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
-    marks: Option<MarksEntry>,
-    #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
-    waypoints: Option<PathWaypoints>,
-    #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
-    motion: Option<MotionEntry>,
-    #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
-    lit: Option<PathLit>,
-    #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
-    see_through: Option<PathSeeThrough>,
-    #[serde(default, deserialize_with = "required", skip_serializing_if = "is_default")]
-    transform: TransformEntry,
-    #[serde(default, skip_serializing_if = "is_default")]
-    hidden: bool,
+macro_rules! define_entry {
+    ([$($name:ident: $module:ident::$look:ident,)*] [$($placed:ident: $in:ident::$kind:ident,)*] $others:tt) => {
+        /// `docs/path-file.md` describes each key.
+        #[derive(Clone, Debug, Default, Deserialize, Serialize)]
+        #[serde(deny_unknown_fields)]
+        pub(super) struct Entry {
+            #[serde(skip_serializing_if = "Option::is_none")]
+            name: Option<String>,
+            points: Vec<Point>,
+            #[serde(default, skip_serializing_if = "is_default")]
+            closed: bool,
+            #[serde(default = "default_width")]
+            width: f32,
+            #[serde(default, skip_serializing_if = "is_default")]
+            height: f32,
+            #[serde(default, with = "color")]
+            color: Color,
+            #[serde(
+                default,
+                deserialize_with = "values::whole_number",
+                skip_serializing_if = "is_default"
+            )]
+            layer: i8,
+            #[serde(default, deserialize_with = "required", skip_serializing_if = "is_default")]
+            join: PathJoin,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            miter_limit: Option<f32>,
+            #[serde(default, deserialize_with = "required", skip_serializing_if = "is_default")]
+            cap: PathCap,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            widths: Option<PathWidths>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            colors: Option<PathColors>,
+            #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
+            color_change: Option<PathColorChange>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            trim: Option<TrimEntry>,
+            #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
+            fade: Option<PathFade>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            dash: Option<Vec<f32>>,
+            #[serde(default, skip_serializing_if = "is_default")]
+            dash_offset: f32,
+            #[serde(default, skip_serializing_if = "is_default")]
+            dash_speed: f32,
+            #[serde(default, skip_serializing_if = "is_default")]
+            dash_fit: bool,
+            #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
+            chevrons: Option<PathChevrons>,
+            #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
+            pub image: Option<ImageEntry>,
+            #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
+            outline: Option<PathOutline>,
+            #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
+            feather: Option<PathFeather>,
+            #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
+            min_pixels: Option<PathMinPixels>,
+            #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
+            marks: Option<MarksEntry>,
+            #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
+            waypoints: Option<PathWaypoints>,
+            #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
+            motion: Option<MotionEntry>,
+            $(
+                #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
+                $name: Option<$look>,
+            )*
+            #[serde(default, deserialize_with = "required", skip_serializing_if = "is_default")]
+            transform: TransformEntry,
+            #[serde(default, skip_serializing_if = "is_default")]
+            hidden: bool,
+        }
+
+        impl Entry {
+            /// Takes the looks that a file holds as they are.
+            fn read_listed_looks(&mut self, entity: EntityRef) {
+                $(self.$name = entity.get().cloned();)*
+                $(self.$placed = entity.get().cloned();)*
+            }
+
+            fn insert_listed_looks(&self, entity: &mut EntityCommands) {
+                $(insert(entity, Option::clone(&self.$name));)*
+                $(insert(entity, Option::clone(&self.$placed));)*
+            }
+        }
+    };
+}
+
+with_looks!(define_entry);
+
+fn insert(entity: &mut EntityCommands, component: Option<impl Component>) {
+    if let Some(component) = component {
+        entity.insert(component);
+    }
 }
 
 impl Shorthand for Entry {}
@@ -183,7 +211,7 @@ impl Entry {
         // JSON has no infinity, and the greatest number means the same.
         let finite = |distance: f32| distance.clamp(f32::MIN, f32::MAX);
         let trim = entity.get::<PathTrim>().filter(|_| motion.is_none());
-        let entry = Self {
+        let mut entry = Self {
             name: entity.get::<Name>().map(Name::to_string),
             points: path.points().iter().copied().map(Point).collect(),
             closed: path.closed,
@@ -197,28 +225,22 @@ impl Entry {
             cap: path.cap,
             widths: entity.get().cloned(),
             colors: entity.get().cloned(),
-            color_change: entity
-                .get()
-                .map(|&PathColorChange { at, color }| PathColorChange { at: finite(at), color }),
             trim: trim.map(|trim| TrimEntry([trim.from, trim.to].map(finite))),
-            fade: entity.get().copied(),
             dash: dashes.map(|dashes| dashes.pattern.clone()),
             dash_offset: dashes.map_or(0.0, |dashes| dashes.offset),
             dash_speed: dashes.map_or(0.0, |dashes| dashes.speed),
             dash_fit: dashes.is_some_and(|dashes| dashes.fit),
-            chevrons: entity.get().copied(),
             image: image.transpose()?,
-            outline: entity.get().copied(),
-            feather: entity.get().copied(),
-            min_pixels: entity.get().copied(),
             marks: entity.get().map(|&PathMarks { start, end }| MarksEntry { start, end }),
-            waypoints: entity.get().cloned(),
             motion: motion.map(TryInto::try_into).transpose()?,
-            lit: entity.get().copied(),
-            see_through: entity.get().copied(),
             transform: transform.into(),
             hidden: entity.get() == Some(&Visibility::Hidden),
+            ..default()
         };
+        entry.read_listed_looks(entity);
+        if let Some(change) = &mut entry.color_change {
+            change.at = finite(change.at);
+        }
         entry.check().and_then(|()| entry.check_numbers()).map(|()| entry)
     }
 
@@ -276,21 +298,14 @@ impl Entry {
     }
 
     pub fn insert_looks(&self, entity: &mut EntityCommands, assets: &AssetServer) {
-        fn insert(entity: &mut EntityCommands, component: Option<impl Component>) {
-            if let Some(component) = component {
-                entity.insert(component);
-            }
-        }
+        self.insert_listed_looks(entity);
         let (offset, speed, fit) = (self.dash_offset, self.dash_speed, self.dash_fit);
         let image = self.image.as_ref();
         insert(entity, self.name.clone().map(Name::new));
         insert(entity, self.widths.clone());
         insert(entity, self.colors.clone());
-        insert(entity, self.color_change);
         insert(entity, self.trim.map(|TrimEntry([from, to])| PathTrim { from, to }));
-        insert(entity, self.fade);
         insert(entity, self.dash.clone().map(|pattern| PathDashes { pattern, offset, speed, fit }));
-        insert(entity, self.chevrons);
         insert(
             entity,
             image.map(|image| PathImage {
@@ -299,15 +314,9 @@ impl Entry {
                 speed: image.speed,
             }),
         );
-        insert(entity, self.outline);
-        insert(entity, self.feather);
-        insert(entity, self.min_pixels);
         insert(entity, self.marks.map(|MarksEntry { start, end }| PathMarks { start, end }));
-        insert(entity, self.lit);
         insert(entity, self.hidden.then_some(Visibility::Hidden));
         entity.insert(Transform::from(self.transform));
-        insert(entity, self.see_through);
-        insert(entity, self.waypoints.clone());
         insert(entity, self.motion.map(PathMotion::from));
     }
 }

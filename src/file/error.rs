@@ -4,8 +4,15 @@ use jsonc_parser::errors::{ParseError, ParseErrorKind};
 use serde_path_to_error::{Path, Segment};
 use thiserror::Error;
 
-use super::{MAX_FILE_BYTES, MAX_PATHS};
+use crate::looks::{
+    list::{components::*, with_looks},
+    shorthand::Shorthand,
+};
 
+/// Room for some ten million points.
+pub(super) const MAX_FILE_BYTES: u64 = 256 << 20;
+/// A path takes far more memory than its text need, so the size alone is no bound.
+pub(super) const MAX_PATHS: usize = 250_000;
 /// The most characters of a file that a message quotes.
 const LONGEST_QUOTE: usize = 40;
 
@@ -108,12 +115,6 @@ fn form_of(keys: &[&str]) -> &'static str {
         }
         [.., "translation" | "scale"] => "[x, y, z]",
         [.., "rotation"] => "a quaternion [x, y, z, w] of length 1, such as [0, 0.707, 0, 0.707]",
-        [.., "color_change"] => r##"{"at": 7.5, "color": "#f43"}"##,
-        [.., "fade"] => r#"{"start": 8, "end": 0}"#,
-        [.., "chevrons"] => r##"true, or {"spacing": 1, "speed": 1, "color": "#fff"}"##,
-        [.., "outline"] => r##"true, or {"width": 0.2, "color": "#fff"}"##,
-        [.., "waypoints"] => r#"true, or {"radius": 0.5, "swell": 0.2, "period": 2}"#,
-        [.., "lit"] => r#"true, or {"perceptual_roughness": 0.5, "reflectance": 0.5}"#,
         [.., "image"] => r#""a.png", or {"file": "a.png", "length": 1, "speed": 0}"#,
         [.., "file"] => r#"a file in the asset folder, such as "textures/a.png""#,
         [.., "marks"] => r#"{"start": "dot", "end": "arrow"}"#,
@@ -129,6 +130,21 @@ fn form_of(keys: &[&str]) -> &'static str {
         [.., "comet"] => r#"{"length": 6}"#,
         [.., "kind"] | [.., "kind", _] => r#""draw_on", "erase" or {"comet": {"length": 6}}"#,
         [.., "ease"] => r#"the name of one of Bevy's ease functions, such as "CubicInOut""#,
-        _ => "a number",
+        [.., key] => form_of_look(key),
     }
 }
+
+macro_rules! define_forms {
+    ([$($name:ident: $module:ident::$look:ident,)*] [$($placed:ident: $in:ident::$kind:ident,)*] $others:tt) => {
+        /// The form of the look that has this key. Any other key left is that of a number.
+        fn form_of_look(key: &str) -> &'static str {
+            match key {
+                $(stringify!($name) => $look::FORM,)*
+                $(stringify!($placed) => $kind::FORM,)*
+                _ => "a number",
+            }
+        }
+    };
+}
+
+with_looks!(define_forms);

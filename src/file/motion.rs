@@ -3,7 +3,8 @@
 use bevy::{curve::EaseFunction, reflect::enums::Enum};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::values::{self, Shorthand};
+use super::values;
+use crate::looks::shorthand::Shorthand;
 use crate::{looks::motion::unit_variants, prelude::*};
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]

@@ -8,7 +8,12 @@ use serde::{
     de::{self, value::MapAccessDeserializer},
 };
 
-use super::{MAX_PATHS, PathFile, PathFileError, entry::Entry, values::Object};
+use super::{
+    PathFile,
+    entry::Entry,
+    error::{MAX_PATHS, PathFileError},
+    values::Object,
+};
 
 impl FromStr for PathFile {
     type Err = PathFileError;

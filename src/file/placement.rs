@@ -3,8 +3,9 @@
 use bevy::{math::Affine3A, prelude::*};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::values::{self, Shorthand};
+use super::values;
 use crate::WidePath;
+use crate::looks::shorthand::Shorthand;
 
 /// How far from 1 the length of a typed quaternion may be: enough for `[0, 0.7, 0, 0.7]`.
 const TYPED_LENGTH_SLACK: f32 = 0.05;

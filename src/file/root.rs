@@ -34,7 +34,6 @@ pub(crate) struct SavedAs(pub String);
 pub(crate) struct Showing {
     file: AssetId<PathFile>,
     /// Whether they came with the root, from a saved scene or a clone, and so may differ from the file's.
-    #[cfg_attr(not(feature = "egui"), expect(dead_code, reason = "only the panel reads it"))]
     pub is_restored: bool,
 }
 

@@ -3,7 +3,10 @@
 use bevy::prelude::*;
 
 use super::{
-    MAX_FILE_BYTES, MAX_PATHS, PathFile, PathFileError, entry::Entry, placement::without_shear,
+    PathFile,
+    entry::Entry,
+    error::{MAX_FILE_BYTES, MAX_PATHS, PathFileError},
+    placement::without_shear,
     root::SpawnedFromFile,
 };
 use crate::WidePath;

@@ -11,58 +11,15 @@ use serde::{
     de::{self, Unexpected, value::MapAccessDeserializer},
 };
 
-use crate::{looks::motion::unit_variants, prelude::*};
+use crate::{
+    looks::{motion::unit_variants, shorthand::Shorthand},
+    prelude::*,
+};
 
 /// An error for a value of the right type that means nothing. `error.rs` words it.
 pub(super) fn invalid<E: de::Error>() -> E {
     E::invalid_value(Unexpected::Other("value"), &"another")
 }
-
-/// What a value may be shortened to. Its full form is an object.
-pub(super) trait Shorthand: Sized {
-    /// The meaning of `true`.
-    fn switched_on() -> Option<Self> {
-        None
-    }
-
-    /// The meaning of a number.
-    fn numbered(_: f32) -> Option<Self> {
-        None
-    }
-
-    /// The meaning of a text.
-    fn named(_: &str) -> Option<Self> {
-        None
-    }
-}
-
-macro_rules! switches {
-    ($($look:ty),*) => {$(
-        impl Shorthand for $look {
-            fn switched_on() -> Option<Self> {
-                Some(default())
-            }
-        }
-    )*};
-}
-
-switches!(PathChevrons, PathOutline, PathWaypoints, PathLit);
-
-macro_rules! amounts {
-    ($($look:ty),*) => {$(
-        impl Shorthand for $look {
-            fn switched_on() -> Option<Self> {
-                Some(default())
-            }
-
-            fn numbered(amount: f32) -> Option<Self> {
-                amount.is_finite().then_some(Self(amount))
-            }
-        }
-    )*};
-}
-
-amounts!(PathFeather, PathMinPixels, PathSeeThrough);
 
 macro_rules! words {
     ($($choice:ty),*) => {$(
@@ -81,9 +38,6 @@ impl Shorthand for PathMark {
         variant_named(text, [Self::DOT, Self::RING, Self::ARROW])
     }
 }
-
-impl Shorthand for PathFade {}
-impl Shorthand for PathColorChange {}
 
 /// Only letters count, in either case, so `"draw_on"` and `"Draw on"` both name `DrawOn`.
 pub(super) fn variant_named<T: Enum + Typed>(

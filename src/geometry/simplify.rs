@@ -9,27 +9,26 @@ pub(crate) fn nearest_fraction([start, end]: [Vec3; 2], point: Vec3) -> f32 {
     ((point - start).dot(step) / step.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0)
 }
 
-/// For each point, the tolerance below which the line needs it, by Douglas and Peucker's method.
-/// That is infinite for its ends, and counts as 0 up to `least`.
-pub(crate) fn importances(points: &[Vec3], least: f32) -> Vec<f32> {
-    let mut importances = vec![0.0; points.len()];
-    let Some(last) = points.len().checked_sub(1) else { return importances };
-    (importances[0], importances[last]) = (f32::INFINITY, f32::INFINITY);
-    let mut chords = vec![[0, last]];
-    while let Some([start, end]) = chords.pop() {
-        let chord = [points[start], points[end]];
-        let mut worst = (least * least, None);
-        for (index, &point) in points.iter().enumerate().take(end).skip(start + 1) {
-            let error =
-                point.distance_squared(chord[0].lerp(chord[1], nearest_fraction(chord, point)));
-            if error > worst.0 {
-                worst = (error, Some(index));
-            }
-        }
-        if let (error, Some(index)) = worst {
-            importances[index] = error.sqrt().min(importances[start]).min(importances[end]);
-            chords.extend([[start, index], [index, end]]);
+/// How far `point` is from a segment.
+#[inline]
+pub(crate) fn distance_to_segment(ends: [Vec3; 2], point: Vec3) -> f32 {
+    point.distance(ends[0].lerp(ends[1], nearest_fraction(ends, point)))
+}
+
+/// The indices from `first` to `last` that a line needs, by Douglas and Peucker's method.
+/// `error(chord, index)` is what it costs to drop a point for the chord between two others.
+pub(crate) fn kept_points(
+    [first, last]: [usize; 2],
+    tolerance: f32,
+    error: impl Fn([usize; 2], usize) -> f32,
+) -> Vec<usize> {
+    let (mut kept, mut ends) = (vec![first], Vec::from_iter((last > first).then_some(last)));
+    while let (Some(&start), Some(&end)) = (kept.last(), ends.last()) {
+        let errors = (start + 1..end).map(|index| (error([start, end], index), index));
+        match errors.reduce(|worst, next| if next.0 > worst.0 { next } else { worst }) {
+            Some((error, index)) if error > tolerance => ends.push(index),
+            _ => kept.extend(ends.pop()),
         }
     }
-    importances
+    kept
 }

@@ -1,4 +1,4 @@
-//! Builds the strip: one quad a segment, in pieces of bounded size.
+//! Builds the strip: one quad a segment, in chunks of bounded size.
 
 use core::ops::Range;
 
@@ -7,10 +7,10 @@ use glam::{Mat4, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
 use super::centre_line::{CentreLine, LEAST_STEP};
 
-/// The most segments in a piece: one bit of a `u64` for each.
-pub(crate) const PIECE_SEGMENTS: usize = 64;
+/// The most segments in a chunk: one bit of a `u64` for each.
+pub(crate) const CHUNK_SEGMENTS: usize = 64;
 
-/// A piece has a vertex for each of its points, and one for the neighbour at either end.
+/// A chunk has a vertex for each of its points, and one for the neighbour at either end.
 pub(crate) const fn vertex_count(segments: usize) -> usize {
     segments + 3
 }
@@ -25,7 +25,7 @@ pub(crate) const GENTLE_TURN_COSINE: f32 = 0.866;
 pub(crate) struct StripVertex {
     /// The point, as `(x, z)`.
     pub centre: [f32; 2],
-    /// The distance along the path, from the start of the piece.
+    /// The distance along the path, from the start of the chunk.
     pub distance: f32,
     /// The unit direction of the segment that starts here, in 16 bits an axis. Zero if none does.
     heading: u32,
@@ -57,9 +57,9 @@ fn pack_four(x: Vec4, z: Vec4) -> [u32; 4] {
     core::array::from_fn(|lane| x[lane] & 0xffff | z[lane] << 16)
 }
 
-/// What is known of a piece besides its vertices.
+/// What is known of a chunk besides its vertices.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct PieceShape {
+pub(crate) struct ChunkShape {
     pub min: Vec3,
     pub max: Vec3,
     /// Not finite if a point is not.
@@ -70,12 +70,12 @@ pub(crate) struct PieceShape {
     pub reads_afar: bool,
 }
 
-/// Writes the [`vertex_count`] vertices of `segments`, of which there are 1 to [`PIECE_SEGMENTS`].
-pub(crate) fn build_piece(
+/// Writes the [`vertex_count`] vertices of `segments`, of which there are 1 to [`CHUNK_SEGMENTS`].
+pub(crate) fn build_chunk(
     line: CentreLine,
     segments: Range<usize>,
     vertices: &mut [StripVertex],
-) -> PieceShape {
+) -> ChunkShape {
     let before = line.before(segments.start);
     let after = line.after(segments.end - 1);
     let first = line.points[segments.start];
@@ -84,7 +84,7 @@ pub(crate) fn build_piece(
     let own_heading = line.own_heading(before.unwrap_or(segments.start));
     let mut heading = own_heading.unwrap_or_else(|| borrowed_heading(line, &segments));
     let [lead, own @ .., end, tail] = vertices else {
-        unreachable!("a piece has at least four vertices");
+        unreachable!("a chunk has at least four vertices");
     };
     *lead = before.map_or_else(StripVertex::default, |segment| {
         StripVertex::new(line.points[segment], -line.length_of(segment), heading)
@@ -138,7 +138,7 @@ pub(crate) fn build_piece(
     });
 
     let wraps = line.closed && (segments.start == 0 || segments.end + 1 >= line.segment_count());
-    PieceShape {
+    ChunkShape {
         min: min.into(),
         max: max.into(),
         length: distance,
@@ -188,11 +188,11 @@ impl FourSegments {
     }
 }
 
-/// The heading with which to enter a piece that follows a standstill.
+/// The heading with which to enter a chunk that follows a standstill.
 fn borrowed_heading(line: CentreLine, segments: &Range<usize>) -> Vec2 {
     let holds_an_end = segments.start == 0 || segments.end == line.segment_count();
     let onward = segments.start..line.segment_count().min(segments.end + 1);
-    // Pieces in the midst of a standstill draw nothing, and a search from each would be quadratic.
+    // Chunks in the midst of a standstill draw nothing, and a search from each would be quadratic.
     if holds_an_end || onward.into_iter().any(|segment| line.own_heading(segment).is_some()) {
         line.heading(line.before(segments.start).unwrap_or(0))
     } else {

@@ -18,11 +18,11 @@ pub(crate) struct Surface {
     /// One for each position, or none for flat shading.
     pub normals: Vec<Vec3>,
     /// The triangles that face up.
-    pub facets: Vec<[u32; 3]>,
+    pub triangles: Vec<[u32; 3]>,
     pub min: Vec3,
     pub max: Vec3,
     grid: Grid,
-    /// Where each cell's facets start in `listed`, row by row.
+    /// Where each cell's triangles start in `listed`, row by row.
     starts: Vec<u32>,
     listed: Vec<u32>,
     /// Whether it fills its bounds with no hole, as a heightmap does.
@@ -46,7 +46,7 @@ impl Surface {
     ) -> Option<Self> {
         let (mut min, mut max) = (Vec3::INFINITY, Vec3::NEG_INFINITY);
         let (mut area, mut extents) = (0.0, glam::DVec2::ZERO);
-        let facets = triangles.filter(|triangle| {
+        let triangles = triangles.filter(|triangle| {
             let [Some(&a), Some(&b), Some(&c)] = triangle.map(|at| positions.get(at as usize))
             else {
                 return false;
@@ -61,14 +61,14 @@ impl Surface {
             }
             faces_up
         });
-        let facets: Vec<[u32; 3]> = facets.collect();
+        let triangles: Vec<[u32; 3]> = triangles.collect();
         let size = (max - min).xz();
-        if facets.is_empty() || !size.is_finite() {
+        if triangles.is_empty() || !size.is_finite() {
             return None;
         }
 
         // A cell the size of the mean triangle falls exactly on the cells of a heightmap.
-        let cells = (size / (extents / facets.len() as f64).as_vec2()).round().as_uvec2();
+        let cells = (size / (extents / triangles.len() as f64).as_vec2()).round().as_uvec2();
         let mut surface = Self {
             is_solid: (area / size.as_dvec2().element_product() - 1.0).abs() < 1e-6,
             grid: Grid::new(min.xz(), size, cells),
@@ -76,18 +76,18 @@ impl Surface {
             listed: Vec::new(),
             positions,
             normals,
-            facets,
+            triangles,
             min,
             max,
         };
-        while !surface.list_facets() {
+        while !surface.list_triangles() {
             surface.grid = Grid::new(min.xz(), size, surface.grid.cells / 2);
         }
         Some(surface)
     }
 
-    /// Adds each facet within `reach` of a segment to `found`, once, and perhaps some beyond.
-    pub fn facets_near(&self, [from, to]: [Vec2; 2], reach: f32, found: &mut Vec<u32>) {
+    /// Adds each triangle within `reach` of a segment to `found`, once, and perhaps some beyond.
+    pub fn triangles_near(&self, [from, to]: [Vec2; 2], reach: f32, found: &mut Vec<u32>) {
         let (low, high) = (from.min(to) - reach, from.max(to) + reach);
         if !(low.cmple(self.max.xz()).all() && high.cmpge(self.min.xz()).all()) {
             return;
@@ -107,7 +107,7 @@ impl Surface {
                 &self.listed[self.starts[cells.start] as usize..self.starts[cells.end] as usize],
             );
         }
-        if self.listed.len() > self.facets.len() {
+        if self.listed.len() > self.triangles.len() {
             let mut near = found.split_off(first);
             near.sort_unstable();
             near.dedup();
@@ -115,12 +115,12 @@ impl Surface {
         }
     }
 
-    /// The height of the highest facet at `point`, and that facet's normal.
+    /// The height of the highest triangle at `point`, and that triangle's normal.
     pub fn top_at(&self, point: Vec2) -> Option<(f32, Vec3)> {
         let mut near = Vec::new();
-        self.facets_near([point; 2], 0.0, &mut near);
-        let tops = near.into_iter().filter_map(|facet| {
-            let corners @ [a, b, c] = self.corners(facet);
+        self.triangles_near([point; 2], 0.0, &mut near);
+        let tops = near.into_iter().filter_map(|triangle| {
+            let corners @ [a, b, c] = self.corners(triangle);
             let normal = (b - a).cross(c - a);
             holds(corners, point)
                 .then(|| (a.y - normal.xz().dot(point - a.xz()) / normal.y, normal.normalize()))
@@ -128,23 +128,23 @@ impl Surface {
         tops.max_by(|a, b| a.0.total_cmp(&b.0))
     }
 
-    /// How far along a ray it first meets a facet from above.
+    /// How far along a ray it first meets a triangle from above.
     #[cfg(feature = "picking")]
     pub fn cast(&self, origin: Vec3, direction: Vec3) -> Option<f32> {
         let slack = glam::Vec3A::splat(1e-4 * (self.max - self.min).max_element());
-        let bounds = super::box_tree::Bounds {
+        let bounds = super::bvh::Bounds {
             min: self.min.to_vec3a() - slack,
             max: self.max.to_vec3a() + slack,
         };
         let within = bounds.crossed_by(origin.into(), direction.into())?;
         let mut near = Vec::new();
-        self.facets_near(
+        self.triangles_near(
             [within.start, within.end].map(|depth| (origin + direction * depth).xz()),
             0.0,
             &mut near,
         );
-        let depths = near.into_iter().filter_map(|facet| {
-            let corners @ [a, b, c] = self.corners(facet);
+        let depths = near.into_iter().filter_map(|triangle| {
+            let corners @ [a, b, c] = self.corners(triangle);
             let normal = (b - a).cross(c - a);
             let depth = normal.dot(a - origin) / normal.dot(direction);
             (depth > 0.0
@@ -156,7 +156,7 @@ impl Surface {
     }
 
     /// Adds the stretches of a line that lie over the surface to `stretches`, in no order.
-    pub fn stretches_under(
+    pub fn ranges_under(
         &self,
         origin: Vec2,
         heading: Vec2,
@@ -169,36 +169,37 @@ impl Surface {
             stretches.extend(within(&[low, low.with_y(high.y), high, high.with_y(low.y)]));
         } else {
             let mut near = Vec::new();
-            self.facets_near(
+            self.triangles_near(
                 [distances.start, distances.end].map(|at| origin + heading * at),
                 0.0,
                 &mut near,
             );
             stretches.extend(
-                near.into_iter().filter_map(|facet| within(&self.corners(facet).map(Vec3::xz))),
+                near.into_iter()
+                    .filter_map(|triangle| within(&self.corners(triangle).map(Vec3::xz))),
             );
         }
     }
 
-    pub fn corners(&self, facet: u32) -> [Vec3; 3] {
-        self.facets[facet as usize].map(|index| self.positions[index as usize])
+    pub fn corners(&self, triangle: u32) -> [Vec3; 3] {
+        self.triangles[triangle as usize].map(|index| self.positions[index as usize])
     }
 
-    /// Fills the cells, unless the grid is too fine for these facets.
-    fn list_facets(&mut self) -> bool {
-        let most = MOST_CELLS_EACH * self.facets.len();
+    /// Fills the cells, unless the grid is too fine for these triangles.
+    fn list_triangles(&mut self) -> bool {
+        let most = MOST_CELLS_EACH * self.triangles.len();
         let cell_count = self.grid.cells.as_u64vec2().element_product() as usize;
         if cell_count > most {
             return false;
         }
-        let mut entries: Vec<(u32, u32)> = Vec::with_capacity(self.facets.len());
-        for facet in 0..self.facets.len() as u32 {
-            let [a, b, c] = self.corners(facet).map(|corner| self.grid.place(corner.xz()));
+        let mut entries: Vec<(u32, u32)> = Vec::with_capacity(self.triangles.len());
+        for triangle in 0..self.triangles.len() as u32 {
+            let [a, b, c] = self.corners(triangle).map(|corner| self.grid.place(corner.xz()));
             let low = a.min(b).min(c) + CELL_SLACK;
             let [columns, rows] = self.grid.span(low, low.max(a.max(b).max(c) - CELL_SLACK));
             for row in rows {
                 entries.extend(
-                    columns.clone().map(|column| (self.grid.cell(column, row) as u32, facet)),
+                    columns.clone().map(|column| (self.grid.cell(column, row) as u32, triangle)),
                 );
             }
             if entries.len() > most {
@@ -211,7 +212,7 @@ impl Surface {
             self.starts.resize(cell as usize + 1, index as u32);
         }
         self.starts.resize(cell_count + 1, entries.len() as u32);
-        self.listed = entries.into_iter().map(|(_, facet)| facet).collect();
+        self.listed = entries.into_iter().map(|(_, triangle)| triangle).collect();
         true
     }
 }
@@ -245,7 +246,7 @@ impl Grid {
     }
 }
 
-/// Whether a facet is over `point`, give or take rounding.
+/// Whether a triangle is over `point`, give or take rounding.
 fn holds(corners: [Vec3; 3], point: Vec2) -> bool {
     let [a, b, c] = corners.map(|corner| corner.xz() - point);
     let areas = Vec3::new(b.perp_dot(a), c.perp_dot(b), a.perp_dot(c));

@@ -3,7 +3,12 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::color;
+use super::{
+    color,
+    encoder::{Look, LookEncoder},
+    shorthand::{amount, switch},
+};
+use crate::fault::Fault;
 
 /// A border outside the path and its marks. Within a layer, outlines merge where paths meet.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
@@ -30,6 +35,27 @@ impl Default for PathOutline {
     }
 }
 
+switch!(PathOutline, r##"{"width": 0.2, "color": "#fff"}"##);
+
+impl Look for PathOutline {
+    const FIELDS: &[(&str, u32)] = &[("width", 1), ("color", 4)];
+
+    fn color(&self) -> Option<Color> {
+        (self.width > 0.0).then_some(self.color)
+    }
+
+    fn encode(&self, encoder: &mut LookEncoder) -> Result<bool, Fault> {
+        encoder.sizes("its outline's width", [self.width])?;
+        if self.width > 0.0 {
+            encoder.color("its outline's colour", self.color)?;
+            encoder.tell_apart_by_last(4);
+            encoder.traits.margin = self.width;
+            encoder.traits.is_layered = true;
+        }
+        Ok(self.width > 0.0)
+    }
+}
+
 /// Softens the edge: the path fades over this distance inward from it. Default: 0.25.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
@@ -38,6 +64,18 @@ pub struct PathFeather(pub f32);
 impl Default for PathFeather {
     fn default() -> Self {
         Self(0.25)
+    }
+}
+
+amount!(PathFeather);
+
+impl Look for PathFeather {
+    const FIELDS: &[(&str, u32)] = &[("distance", 1)];
+
+    fn encode(&self, encoder: &mut LookEncoder) -> Result<bool, Fault> {
+        encoder.sizes("its feather", [self.0])?;
+        encoder.traits.fades |= self.0 > 0.0;
+        Ok(self.0 > 0.0)
     }
 }
 
@@ -50,5 +88,17 @@ pub struct PathMinPixels(pub f32);
 impl Default for PathMinPixels {
     fn default() -> Self {
         Self(2.0)
+    }
+}
+
+amount!(PathMinPixels);
+
+impl Look for PathMinPixels {
+    const FIELDS: &[(&str, u32)] = &[("width", 1)];
+
+    fn encode(&self, encoder: &mut LookEncoder) -> Result<bool, Fault> {
+        encoder.sizes("its least width in pixels", [self.0])?;
+        encoder.traits.min_pixels = self.0;
+        Ok(self.0 > 0.0)
     }
 }

@@ -3,7 +3,12 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::color;
+use super::{
+    color,
+    encoder::{Look, LookEncoder},
+    shorthand::Shorthand,
+};
+use crate::fault::{Fault, check_finite};
 
 /// Shows only the stretch between two distances along the path, with its cap at each cut.
 ///
@@ -60,12 +65,32 @@ pub struct PathFade {
     pub end: f32,
 }
 
+impl Shorthand for PathFade {
+    const FORM: &str = r#"{"start": 8, "end": 0}"#;
+}
+
+impl Look for PathFade {
+    const FIELDS: &[(&str, u32)] = &[("distances", 2)];
+
+    fn encode(&self, encoder: &mut LookEncoder) -> Result<bool, Fault> {
+        encoder.sizes("its fade", [self.start, self.end])?;
+        encoder.traits.fades |= *self != Self::default();
+        Ok(*self != Self::default())
+    }
+}
+
 /// A factor on the path's width at each point, blended between them. It needs one for every point.
 #[derive(
     Component, Clone, Debug, Default, PartialEq, Reflect, Deref, DerefMut, Serialize, Deserialize,
 )]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct PathWidths(pub Vec<f32>);
+
+impl Look for PathWidths {
+    fn encode(&self, _: &mut LookEncoder) -> Result<bool, Fault> {
+        Ok(true)
+    }
+}
 
 /// A colour at each point, blended between them and multiplied by the path's own. It needs one for
 /// every point.
@@ -74,6 +99,13 @@ pub struct PathWidths(pub Vec<f32>);
 )]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct PathColors(#[serde(with = "color::list")] pub Vec<Color>);
+
+impl Look for PathColors {
+    fn encode(&self, encoder: &mut LookEncoder) -> Result<bool, Fault> {
+        encoder.traits.is_varied = true;
+        Ok(true)
+    }
+}
 
 /// A hard change of colour, as where an order runs past a unit's range.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
@@ -85,4 +117,25 @@ pub struct PathColorChange {
     /// The colour from there on. Default: white.
     #[serde(with = "color")]
     pub color: Color,
+}
+
+impl Shorthand for PathColorChange {
+    const FORM: &str = r##"{"at": 7.5, "color": "#f43"}"##;
+}
+
+impl Look for PathColorChange {
+    const FIELDS: &[(&str, u32)] = &[("at", 1), ("color", 4)];
+
+    fn color(&self) -> Option<Color> {
+        Some(self.color)
+    }
+
+    fn encode(&self, encoder: &mut LookEncoder) -> Result<bool, Fault> {
+        let at = self.at.clamp(f32::MIN, f32::MAX);
+        check_finite("the distance of its colour change", [at])?;
+        encoder.values.push(at);
+        encoder.color("its changed colour", self.color)?;
+        encoder.traits.is_varied = true;
+        Ok(true)
+    }
 }

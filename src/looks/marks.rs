@@ -3,7 +3,12 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::color;
+use super::{
+    color,
+    encoder::{Look, LookEncoder, Pattern},
+    shorthand::switch,
+};
+use crate::fault::{Fault, check_sizes};
 
 /// Marks at the ends of the stretch that shows. They take the path's colour and outline.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
@@ -22,6 +27,14 @@ impl PathMarks {
     /// A mark at the end alone.
     pub const fn end(mark: PathMark) -> Self {
         Self { start: None, end: Some(mark) }
+    }
+}
+
+impl Look for PathMarks {
+    fn encode(&self, _: &mut LookEncoder) -> Result<bool, Fault> {
+        let mut marks = [self.start, self.end].into_iter().flatten();
+        marks.try_for_each(|mark| check_sizes("a size of its mark", mark.sizes().to_array()))?;
+        Ok(*self != Self::default())
     }
 }
 
@@ -58,6 +71,15 @@ impl PathMark {
     pub const RING: Self = Self::Ring { radius: 2.0, thickness: 0.75 };
     /// An arrowhead two and a half widths each way.
     pub const ARROW: Self = Self::Arrow { length: 2.5, width: 2.5 };
+
+    /// Its outer radius and band, or its length and half its width.
+    pub(crate) fn sizes(self) -> Vec2 {
+        match self {
+            Self::Dot { radius } => vec2(radius, 0.0),
+            Self::Ring { radius, thickness } => vec2(radius, thickness.min(radius)),
+            Self::Arrow { length, width } => vec2(length, width / 2.0),
+        }
+    }
 }
 
 impl Default for PathMark {
@@ -90,5 +112,21 @@ pub struct PathWaypoints {
 impl Default for PathWaypoints {
     fn default() -> Self {
         Self { radius: 1.0, swell: 0.2, period: 2.0, colors: Vec::new(), phases: Vec::new() }
+    }
+}
+
+switch!(PathWaypoints, r#"{"radius": 0.5, "swell": 0.2, "period": 2}"#);
+
+impl Look for PathWaypoints {
+    const FIELDS: &[(&str, u32)] = &[("radius", 1), ("swell", 1)];
+
+    fn encode(&self, encoder: &mut LookEncoder) -> Result<bool, Fault> {
+        encoder.sizes("a value of its waypoints", [self.radius, self.swell])?;
+        check_sizes("a value of its waypoints", [self.period])?;
+        encoder.repeat(Pattern::Breath, 1.0, 0.0, false).per_second =
+            if self.period > 0.0 { 1.0 / f64::from(self.period) } else { 0.0 };
+        encoder.traits.waypoint_radius = self.radius * (1.0 + self.swell);
+        (encoder.traits.is_layered, encoder.traits.is_varied) = (true, true);
+        Ok(true)
     }
 }

@@ -8,7 +8,15 @@ use bevy::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::color;
+use super::{
+    color,
+    encoder::{Look, LookEncoder, Pattern},
+    shorthand::switch,
+};
+use crate::{
+    fault::{Fault, MAX_DASH_LENGTHS, check_finite, check_sizes},
+    path::PathCap,
+};
 
 /// Dashes as in SVG, each with the path's cap.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
@@ -56,6 +64,43 @@ impl Default for PathDashes {
     }
 }
 
+impl Look for PathDashes {
+    /// `end_phases` are those at the path's two ends, `density` is the share of a period that is
+    /// painted, and `bounds` has where each dash starts and ends.
+    const FIELDS: &[(&str, u32)] =
+        &[("end_phases", 2), ("count", 1), ("density", 1), ("bounds", MAX_DASH_LENGTHS as u32)];
+
+    fn encode(&self, encoder: &mut LookEncoder) -> Result<bool, Fault> {
+        let count = self.pattern.len() << (self.pattern.len() % 2);
+        if count > MAX_DASH_LENGTHS {
+            return Err(Fault::TooManyDashes);
+        }
+        let lengths = || self.pattern.iter().copied().cycle().take(count);
+        let period: f32 = lengths().sum();
+        check_finite("a value of its dashes", [period, self.offset, self.speed])?;
+        if lengths().any(|length| length < 0.0) {
+            encoder.traits.warning = Some(Fault::NegativeDash);
+            return Ok(false);
+        }
+        if period <= 0.0 {
+            return Ok(false);
+        }
+
+        let (path, path_length, dashes) = (encoder.path, encoder.length, count as f32 / 2.0);
+        let cycle = encoder.repeat(Pattern::Dashes, period, self.speed, self.fit);
+        let scale = cycle.period as f32 / period;
+        cycle.offset = f64::from(self.offset * scale);
+        let [start, end] = [0.0, path_length].map(|distance| cycle.phase_at(distance));
+        let caps = if path.cap == PathCap::Butt { 0.0 } else { path.width * dashes };
+        let density = ((lengths().step_by(2).sum::<f32>() + caps) / period).min(1.0);
+        encoder.values.extend([start, end, dashes, density]);
+        let bounds =
+            lengths().scan(0.0, |sum, length| Some(core::mem::replace(sum, *sum + length)));
+        encoder.values.extend(bounds.map(|bound| bound * scale));
+        Ok(true)
+    }
+}
+
 /// Chevrons painted on the path, pointing along it. Each turns whole at a corner. On a closed path
 /// the spacing stretches so that a whole number fits.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
@@ -74,6 +119,29 @@ pub struct PathChevrons {
 impl Default for PathChevrons {
     fn default() -> Self {
         Self { spacing: 2.0, speed: 0.0, color: Color::BLACK }
+    }
+}
+
+switch!(PathChevrons, r##"{"spacing": 1, "speed": 1, "color": "#fff"}"##);
+
+impl Look for PathChevrons {
+    const FIELDS: &[(&str, u32)] = &[("color", 4)];
+
+    fn color(&self) -> Option<Color> {
+        (self.spacing > 0.0).then_some(self.color)
+    }
+
+    fn encode(&self, encoder: &mut LookEncoder) -> Result<bool, Fault> {
+        check_sizes("its chevrons' spacing", [self.spacing])?;
+        check_finite("its chevrons' speed", [self.speed])?;
+        if self.spacing > 0.0 {
+            let fit = encoder.path.line().closed;
+            let cycle = encoder.repeat(Pattern::Chevrons, self.spacing, self.speed, fit);
+            cycle.offset = cycle.period / 2.0;
+            encoder.color("its chevrons' colour", self.color)?;
+            (encoder.traits.is_layered, encoder.traits.is_varied) = (true, true);
+        }
+        Ok(self.spacing > 0.0)
     }
 }
 
@@ -100,6 +168,18 @@ impl PathImage {
 impl Default for PathImage {
     fn default() -> Self {
         Self::new(Handle::default(), 1.0)
+    }
+}
+
+impl Look for PathImage {
+    fn encode(&self, encoder: &mut LookEncoder) -> Result<bool, Fault> {
+        check_sizes("its image's length", [self.length])?;
+        check_finite("its image's speed", [self.speed])?;
+        (encoder.traits.fades, encoder.traits.is_varied) = (true, true);
+        if self.length > 0.0 {
+            encoder.repeat(Pattern::Image, self.length, self.speed, encoder.path.line().closed);
+        }
+        Ok(self.length > 0.0)
     }
 }
 

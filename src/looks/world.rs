@@ -3,6 +3,12 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::{
+    encoder::{Look, LookEncoder},
+    shorthand::{amount, switch},
+};
+use crate::fault::Fault;
+
 /// Lights the path and lets shadows fall on it, as on a [`StandardMaterial`] of its colour.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
@@ -20,6 +26,18 @@ impl Default for PathLit {
     }
 }
 
+switch!(PathLit, r#"{"perceptual_roughness": 0.5, "reflectance": 0.5}"#);
+
+impl Look for PathLit {
+    const FIELDS: &[(&str, u32)] = &[("roughness", 1), ("reflectance", 1)];
+
+    fn encode(&self, encoder: &mut LookEncoder) -> Result<bool, Fault> {
+        encoder.sizes("a value of its PathLit", [self.perceptual_roughness, self.reflectance])?;
+        encoder.tell_apart_by_last(2);
+        Ok(true)
+    }
+}
+
 /// Shows the part that hills and buildings hide, with this share of its opacity. Default: 0.5.
 ///
 /// With MSAA the opacity goes in steps of one sample. Without, that share of pixels is painted.
@@ -30,5 +48,15 @@ pub struct PathSeeThrough(pub f32);
 impl Default for PathSeeThrough {
     fn default() -> Self {
         Self(0.5)
+    }
+}
+
+amount!(PathSeeThrough);
+
+impl Look for PathSeeThrough {
+    const FIELDS: &[(&str, u32)] = &[("opacity", 1)];
+
+    fn encode(&self, encoder: &mut LookEncoder) -> Result<bool, Fault> {
+        encoder.sizes("its PathSeeThrough", [self.0]).map(|()| true)
     }
 }

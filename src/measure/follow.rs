@@ -5,7 +5,7 @@ use core::ops::Range;
 use bevy::{ecs::change_detection::Tick, math::Affine3A, prelude::*};
 
 use super::PathMeasure;
-use crate::{DrapeOn, PathTrim, WidePath, geometry::ruler::Place, ground::Ground};
+use crate::{DrapeOn, PathTrim, WidePath, geometry::arc_length::LinePosition, ground::Ground};
 
 /// Moves this entity along a path as it is drawn, on Bevy's [`Time`], facing the way that it goes.
 /// It circles a closed path, and triggers [`PathArrival`] at the end of an open one.
@@ -92,9 +92,9 @@ struct Course {
 impl Leg {
     /// The leg at `distance`, and that distance once wrapped or stopped at an end.
     fn at(distance: f64, measure: PathMeasure, course: Course) -> Option<(Self, f64)> {
-        let (path, ruler) = (measure.path, measure.path.points.ruler());
-        let distance = ruler.fit(path.line(), distance);
-        let spot = measure.spot(ruler.place_within(path.line(), distance)?)?;
+        let (path, arc_lengths) = (measure.path, measure.path.points.arc_lengths());
+        let distance = arc_lengths.fit(path.line(), distance);
+        let spot = measure.spot(arc_lengths.place_within(path.line(), distance)?)?;
         let forward = if course.is_backward { -spot.direction } else { spot.direction };
         let mut leg = Self {
             distances: distance..distance,
@@ -105,8 +105,9 @@ impl Leg {
         };
         // Over a terrain, no segment is straight.
         if measure.ground.is_none() {
-            let places = [0.0, 1.0].map(|fraction| Place { segment: spot.segment, fraction });
-            let [from, to] = places.map(|place| ruler.distance_to(place));
+            let places =
+                [0.0, 1.0].map(|fraction| LinePosition { segment: spot.segment, fraction });
+            let [from, to] = places.map(|place| arc_lengths.distance_to(place));
             let [start, end] = path.line().ends(spot.segment).map(|point| measure.drawn(point).0);
             if from < distance && distance < to {
                 let step_per_unit = (end - start) / (to - from) as f32;
@@ -163,8 +164,10 @@ pub(crate) fn advance_followers(
             (*leg, exact) = found;
 
             let line = path.line();
-            let goal =
-                path.points.ruler().fit(line, if course.is_backward { 0.0 } else { f64::MAX });
+            let goal = path
+                .points
+                .arc_lengths()
+                .fit(line, if course.is_backward { 0.0 } else { f64::MAX });
             let is_new_dot = path.length() == 0.0 && follower.is_changed();
             if !path.closed && exact == goal && (odometer.0 != goal || is_new_dot) {
                 commands.trigger(PathArrival { entity, path: follower.path });

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_egui::egui;
 
 use super::lens::Lens;
-use crate::{PathMeasure, geometry::box_tree::Bounds};
+use crate::{PathMeasure, geometry::bvh::Bounds};
 
 const HANDLE_RADIUS: f32 = 5.0;
 /// How near the pointer must be to a handle, in egui's points.
@@ -89,7 +89,7 @@ impl OnScreen<'_> {
     fn segments(self) -> impl Iterator<Item = usize> {
         let PathMeasure { path, placing, ground } = self.measure;
         let heights = ground.and_then(|ground| ground.heights());
-        path.points.boxes().segments_where(move |bounds| {
+        path.points.bvh().segments_where(move |bounds| {
             let Bounds { mut min, mut max } = bounds.transformed(&placing);
             if let Some([low, high]) =
                 heights.map(|heights| heights.map(|y| y + self.measure.lift()))

@@ -3,7 +3,7 @@
 use bevy::{camera::RenderTarget, prelude::*};
 use bevy_egui::egui;
 
-use crate::geometry::box_tree::Bounds;
+use crate::geometry::bvh::Bounds;
 
 /// The camera under the pointer.
 pub(super) struct Lens {

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use bevy_egui::egui;
 
 use super::selection::Selection;
-use crate::{WidePath, geometry::box_tree::Bounds};
+use crate::{WidePath, geometry::bvh::Bounds};
 
 const SECONDS_BETWEEN_MEASURES: f64 = 2.0;
 /// The most paths that are measured, and the most points of each.

@@ -11,7 +11,7 @@ use bevy::{
 use super::{PathCap, PathJoin, WidePath};
 use crate::geometry::{
     fan,
-    strip::{self, PIECE_SEGMENTS, StripVertex},
+    strip::{self, CHUNK_SEGMENTS, StripVertex},
 };
 
 /// Sectors in a whole turn, as in Bevy's own circle.
@@ -58,12 +58,12 @@ struct Station(Vec3, f32);
 impl StrokeMesh<'_> {
     fn add_path(&mut self) {
         let line = self.path.line();
-        let mut vertices = [StripVertex::default(); strip::vertex_count(PIECE_SEGMENTS)];
+        let mut vertices = [StripVertex::default(); strip::vertex_count(CHUNK_SEGMENTS)];
         let mut travelled = 0.0;
-        for first in (0..line.segment_count()).step_by(PIECE_SEGMENTS) {
-            let segments = first..line.segment_count().min(first + PIECE_SEGMENTS);
+        for first in (0..line.segment_count()).step_by(CHUNK_SEGMENTS) {
+            let segments = first..line.segment_count().min(first + CHUNK_SEGMENTS);
             let vertices = &mut vertices[..strip::vertex_count(segments.len())];
-            let shape = strip::build_piece(line, segments.clone(), vertices);
+            let shape = strip::build_chunk(line, segments.clone(), vertices);
             for (segment, &[before, start, end]) in segments.zip(vertices.array_windows()) {
                 let Some(heading) = start.heading() else { continue };
                 let [from, to] = line.ends(segment);

@@ -19,13 +19,11 @@ pub(crate) struct SpawnOrder {
     given: u64,
 }
 
-impl SpawnOrder {
-    /// Orders overlapping paths as they win over each other: by layer, then alpha, then age.
-    #[inline]
-    pub fn strength(&self, layer: i8, alpha: f32) -> u64 {
-        let alpha = (alpha * ALPHA_STEPS as f32) as u16;
-        u64::from(layer.abs_diff(i8::MIN)) << 56 | u64::from(alpha) << 46 | self.number
-    }
+/// Orders overlapping paths as they win over each other: by layer, then alpha, then age.
+#[inline]
+pub(crate) fn sort_key(layer: i8, alpha: f32, spawn_order: u64) -> u64 {
+    let alpha = (alpha * ALPHA_STEPS as f32) as u16;
+    u64::from(layer.abs_diff(i8::MIN)) << 56 | u64::from(alpha) << 46 | spawn_order
 }
 
 impl Default for SpawnOrder {

@@ -1,4 +1,4 @@
-//! A path's points, with a record of which pieces each edit touched.
+//! A path's points, with a record of which chunks each edit touched.
 
 use core::{
     cell::Cell,
@@ -11,7 +11,7 @@ use std::{collections::VecDeque, sync::OnceLock};
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::{box_tree::BoxTree, ruler::Ruler, strip::PIECE_SEGMENTS};
+use crate::geometry::{arc_length::ArcLengthTable, bvh::Bvh, strip::CHUNK_SEGMENTS};
 
 /// A point of a path. A [`Vec2`] is `(x, z)` on the ground; a [`Vec3`] keeps its `y`.
 pub trait PathPoint {
@@ -61,8 +61,8 @@ impl Revision {
     }
 }
 
-/// Pieces are cut at fixed counts from the first point that the path ever had, so dropping points
-/// from the front leaves later pieces as they are.
+/// Chunks are cut at fixed counts from the first point that the path ever had, so dropping points
+/// from the front leaves later chunks as they are.
 #[derive(Clone, Default, Reflect, Serialize, Deserialize)]
 #[reflect(opaque, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(from = "Vec<[f32; 3]>", into = "Vec<[f32; 3]>")]
@@ -72,14 +72,14 @@ pub(crate) struct PathPoints {
     head: usize,
     dropped: u64,
     latest: Revision,
-    /// The revision of each piece from the first, and of all pieces past those.
+    /// The revision of each chunk from the first, and of all chunks past those.
     edited: VecDeque<Revision>,
     unedited: Revision,
-    ruler: OnceLock<Ruler>,
-    boxes: OnceLock<Box<BoxTree>>,
+    arc_lengths: OnceLock<ArcLengthTable>,
+    bvh: OnceLock<Box<Bvh>>,
 }
 
-const PIECE: u64 = PIECE_SEGMENTS as u64;
+const CHUNK: u64 = CHUNK_SEGMENTS as u64;
 
 impl PathPoints {
     #[inline]
@@ -95,7 +95,7 @@ impl PathPoints {
     pub fn replace(&mut self, points: impl Iterator<Item = Vec3>) {
         self.buffer.clear();
         self.buffer.extend(points);
-        self.buffer.shrink_to((4 * self.buffer.len()).max(PIECE_SEGMENTS));
+        self.buffer.shrink_to((4 * self.buffer.len()).max(CHUNK_SEGMENTS));
         self.head = 0;
         self.touch_all();
     }
@@ -106,11 +106,11 @@ impl PathPoints {
             return false;
         };
         *old = point;
-        let boxes = self.boxes.take();
+        let bvh = self.bvh.take();
         self.touch(index);
-        if let Some(mut boxes) = boxes {
-            boxes.refit(self.as_slice(), index);
-            self.boxes = boxes.into();
+        if let Some(mut bvh) = bvh {
+            bvh.refit(self.as_slice(), index);
+            self.bvh = bvh.into();
         }
         true
     }
@@ -125,7 +125,7 @@ impl PathPoints {
         self.touch(0);
         self.head += 1;
         self.dropped += 1;
-        if self.dropped.is_multiple_of(PIECE) {
+        if self.dropped.is_multiple_of(CHUNK) {
             self.edited.pop_front();
         }
         if self.head * 2 > self.buffer.len() {
@@ -136,58 +136,57 @@ impl PathPoints {
     }
 
     #[inline]
-    pub fn ruler(&self) -> &Ruler {
-        self.ruler.get_or_init(|| Ruler::new(self.as_slice()))
+    pub fn arc_lengths(&self) -> &ArcLengthTable {
+        self.arc_lengths.get_or_init(|| ArcLengthTable::new(self.as_slice()))
     }
 
-    pub fn boxes(&self) -> &BoxTree {
-        self.boxes.get_or_init(|| Box::new(BoxTree::new(self.as_slice())))
+    pub fn bvh(&self) -> &Bvh {
+        self.bvh.get_or_init(|| Box::new(Bvh::new(self.as_slice())))
     }
 
     /// The box round all points. It reads them all unless their tree is already built.
     #[cfg(feature = "picking")]
-    pub fn bounds(&self) -> crate::geometry::box_tree::Bounds {
-        let known = self.boxes.get().and_then(|boxes| boxes.bounds());
-        known.unwrap_or_else(|| {
-            crate::geometry::box_tree::Bounds::round(self.as_slice().iter().copied())
-        })
+    pub fn bounds(&self) -> crate::geometry::bvh::Bounds {
+        let known = self.bvh.get().and_then(|bvh| bvh.bounds());
+        known
+            .unwrap_or_else(|| crate::geometry::bvh::Bounds::round(self.as_slice().iter().copied()))
     }
 
     pub fn revision(&self) -> Revision {
         self.latest
     }
 
-    /// How many whole pieces have been dropped from the front.
-    pub fn pieces_dropped(&self) -> u64 {
-        self.dropped / PIECE
+    /// How many whole chunks have been dropped from the front. It wraps.
+    pub fn chunks_dropped(&self) -> u32 {
+        (self.dropped / CHUNK) as u32
     }
 
-    pub fn piece_count(&self, segments: usize) -> usize {
-        if segments == 0 { 0 } else { (self.first_piece_gap() + segments).div_ceil(PIECE_SEGMENTS) }
+    pub fn chunk_count(&self, segments: usize) -> usize {
+        if segments == 0 { 0 } else { (self.first_chunk_gap() + segments).div_ceil(CHUNK_SEGMENTS) }
     }
 
-    /// Which of the path's `segments` make up `piece`.
-    pub fn piece_segments(&self, piece: usize, segments: usize) -> Range<usize> {
-        let start = |piece: usize| (piece * PIECE_SEGMENTS).saturating_sub(self.first_piece_gap());
-        start(piece)..start(piece + 1).min(segments)
+    /// Which of the path's `segments` make up `chunk`.
+    pub fn chunk_segments(&self, chunk: usize, segments: usize) -> Range<usize> {
+        let start = |chunk: usize| (chunk * CHUNK_SEGMENTS).saturating_sub(self.first_chunk_gap());
+        start(chunk)..start(chunk + 1).min(segments)
     }
 
-    pub fn piece_revision(&self, piece: usize) -> Revision {
-        self.edited.get(piece).copied().unwrap_or(self.unedited)
+    pub fn chunk_revision(&self, chunk: usize) -> Revision {
+        self.edited.get(chunk).copied().unwrap_or(self.unedited)
     }
 
-    fn first_piece_gap(&self) -> usize {
-        (self.dropped % PIECE) as usize
+    fn first_chunk_gap(&self) -> usize {
+        (self.dropped % CHUNK) as usize
     }
 
     fn touch(&mut self, index: usize) {
         self.latest = Revision::next();
-        self.ruler.take();
-        self.boxes.take();
-        // A piece reads one point before its own and one after the end of its last segment.
-        let place = self.first_piece_gap() + index;
+        self.arc_lengths.take();
+        self.bvh.take();
+        // A chunk reads one point before its own and one after the end of its last segment.
+        let place = self.first_chunk_gap() + index;
         let (first, last) =
-            (place.saturating_sub(2) / PIECE_SEGMENTS, (place + 1) / PIECE_SEGMENTS);
+            (place.saturating_sub(2) / CHUNK_SEGMENTS, (place + 1) / CHUNK_SEGMENTS);
         if self.edited.len() <= last {
             self.edited.resize(last + 1, self.unedited);
         }
@@ -197,8 +196,8 @@ impl PathPoints {
 
     fn touch_all(&mut self) {
         self.latest = Revision::next();
-        self.ruler.take();
-        self.boxes.take();
+        self.arc_lengths.take();
+        self.bvh.take();
         self.dropped = 0;
         self.edited.clear();
         self.unedited = self.latest;

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use super::{WidePath, points::PathPoint};
 use crate::geometry::{
     fan, lerp,
-    simplify::{importances, nearest_fraction},
+    simplify::{distance_to_segment, kept_points, nearest_fraction},
 };
 
 /// Keeps a circle within 0.03% of its radius.
@@ -137,9 +137,13 @@ impl WidePath {
         let points = self.points();
         let mut kept: Vec<Vec3> = points.first().into_iter().copied().collect();
         for first in (0..points.len()).step_by(POINTS_SIMPLIFIED_TOGETHER) {
-            let stretch = &points[first..points.len().min(first + POINTS_SIMPLIFIED_TOGETHER + 1)];
-            let ranked = stretch.iter().zip(importances(stretch, tolerance)).skip(1);
-            kept.extend(ranked.filter(|&(_, importance)| importance > 0.0).map(|(point, _)| point));
+            let last = (first + POINTS_SIMPLIFIED_TOGETHER).min(points.len() - 1);
+            let error = |chord: [usize; 2], at: usize| {
+                distance_to_segment(chord.map(|end| points[end]), points[at])
+            };
+            kept.extend(
+                kept_points([first, last], tolerance, error)[1..].iter().map(|&at| points[at]),
+            );
         }
         self.set_points(kept);
         self

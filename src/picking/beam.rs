@@ -2,7 +2,7 @@
 
 use bevy::{math::Affine3A, prelude::*};
 
-use crate::geometry::box_tree::Bounds;
+use crate::geometry::bvh::Bounds;
 
 /// How far from its centre line a thin path can be hit, in logical pixels.
 const SLACK_PIXELS: f32 = 4.0;

@@ -7,14 +7,16 @@ use bevy::{
 
 use super::{
     beam::Beam,
-    stroke::{SAME_DEPTH, Stroke, reach},
+    stroke::{SAME_DEPTH, Stroke, edge_widths, reach},
 };
 use crate::{
     PathMeasure,
-    geometry::ruler::Place,
+    fault::{check_color, check_transform},
+    geometry::arc_length::LinePosition,
     ground::Ground,
+    path::order::sort_key,
     prelude::*,
-    source::{Source, alpha_range},
+    query::{PathQuery, alpha_range},
 };
 
 pub(crate) struct Hit {
@@ -23,7 +25,7 @@ pub(crate) struct Hit {
     pub position: Vec3,
     pub spot: PathSpot,
     /// Orders paths at one depth as they are painted.
-    strength: u64,
+    sort_key: u64,
 }
 
 /// Where the beam meets each terrain, by its revision and a height above it.
@@ -31,7 +33,7 @@ type TerrainDepths = HashMap<(u64, u32), Option<f32>>;
 
 #[derive(SystemParam)]
 pub(crate) struct PathCaster<'w, 's> {
-    paths: Query<'w, 's, Source>,
+    paths: Query<'w, 's, PathQuery>,
     grounds: Query<'w, 's, &'static Ground>,
 }
 
@@ -52,7 +54,7 @@ impl PathCaster<'_, '_> {
         hits.sort_by(|a, b| a.depth.total_cmp(&b.depth));
         for alike in hits.chunk_by_mut(|a, b| b.depth <= a.depth * (1.0 + SAME_DEPTH)) {
             let mut depth = alike[0].depth * (1.0 - SAME_DEPTH);
-            alike.sort_by_key(|hit| core::cmp::Reverse(hit.strength));
+            alike.sort_by_key(|hit| core::cmp::Reverse(hit.sort_key));
             for hit in alike {
                 (hit.depth, depth) = (depth, depth.next_up());
             }
@@ -72,19 +74,22 @@ impl PathCaster<'_, '_> {
         if !(source.is_visible() && layers.intersects(camera_layers) && path.has_shape()) {
             return None;
         }
-        source.check_lists().and(source.check_stroke()).ok()?;
+        source.check_lists().and(check_transform(source.transform)).ok()?;
+        check_color("its colour", &path.color).ok()?;
+        let trim = Some(source.trim.copied().unwrap_or_default()).filter(|trim| !trim.has_nan())?;
+        let [outline, min_pixels] = edge_widths(&source);
         let ground = source.drape.and_then(|drape| self.grounds.get(drape.0).ok());
         let measure = PathMeasure::new(path, source.transform.affine(), ground);
         let stroke = Stroke {
-            shown: source.shown(path.length()).ok()??,
-            widths: source.widths.as_deref().map_or(&[], |widths| widths),
-            outline: source.outline_width(),
-            min_pixels: source.least_pixels(),
+            shown: trim.fitted(path.length(), path.line().closed)?,
+            widths: source.widths.map_or(&[], |widths| widths),
+            outline,
+            min_pixels,
             reach: reach(&source),
             measure,
         };
 
-        let is_off_the_terrain = |&(depth, _): &(f32, Place)| {
+        let is_off_the_terrain = |&(depth, _): &(f32, LinePosition)| {
             measure
                 .ground
                 .is_none_or(|ground| ground.top_at(beam.ray.get_point(depth).xz()).is_none())
@@ -100,10 +105,10 @@ impl PathCaster<'_, '_> {
         let (depth, place) = found.into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0))?;
         let position = beam.ray.get_point(depth);
         let (_, alpha) = source.alphas(
-            source.colors.as_ref().and_then(|colors| alpha_range(colors.iter())),
-            source.waypoints.as_ref().and_then(|waypoints| alpha_range(&waypoints.colors)),
+            source.colors.and_then(|colors| alpha_range(colors.iter().copied())),
+            source.waypoints.and_then(|waypoints| alpha_range(waypoints.colors.iter().copied())),
         );
-        let strength = source.order.strength(path.layer, alpha);
-        Some(Hit { entity, depth, position, spot: measure.spot_beside(place, position)?, strength })
+        let sort_key = sort_key(path.layer, alpha, source.order.number);
+        Some(Hit { entity, depth, position, spot: measure.spot_beside(place, position)?, sort_key })
     }
 }

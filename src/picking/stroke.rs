@@ -5,8 +5,8 @@ use bevy::prelude::*;
 use super::beam::{Beam, Sphere};
 use crate::{
     PathCap, PathMeasure, PathTrim,
-    geometry::{lerp, ruler::Place, simplify::nearest_fraction},
-    source::SourceItem,
+    geometry::{arc_length::LinePosition, lerp, simplify::nearest_fraction},
+    query::PathQueryItem,
 };
 
 /// Depths that differ by less than this share are those of one surface.
@@ -21,16 +21,25 @@ pub(super) struct Stroke<'a> {
     pub reach: f32,
 }
 
+/// The width of a path's outline, and its least width in pixels.
+pub(super) fn edge_widths(source: &PathQueryItem) -> [f32; 2] {
+    [
+        source.outline.map_or(0.0, |outline| outline.width),
+        source.min_pixels.map_or(0.0, |least| least.0),
+    ]
+}
+
 /// How far a stroke reaches from its centre line, at the corner of a square cap.
-pub(super) fn reach(source: &SourceItem) -> f32 {
-    (source.path.width / 2.0 * source.widest() + source.outline_width()) * core::f32::consts::SQRT_2
+pub(super) fn reach(source: &PathQueryItem) -> f32 {
+    let widest = source.widths.map_or(1.0, |widths| widths.iter().copied().fold(0.0, f32::max));
+    (source.path.width / 2.0 * widest + edge_widths(source)[0]) * core::f32::consts::SQRT_2
 }
 
 impl Stroke<'_> {
     /// Looks straight down at where the beam meets the terrain.
-    pub fn hit_on_terrain(&self, beam: Beam, depth: f32) -> Option<(f32, Place)> {
+    pub fn hit_on_terrain(&self, beam: Beam, depth: f32) -> Option<(f32, LinePosition)> {
         let PathMeasure { path, placing, .. } = self.measure;
-        let bounds = path.points.boxes().bounds()?.transformed(&placing);
+        let bounds = path.points.bvh().bounds()?.transformed(&placing);
         let above = beam
             .ray
             .get_point(depth)
@@ -39,7 +48,7 @@ impl Stroke<'_> {
     }
 
     /// The depth of the hit, and the place on the centre line beside it.
-    pub fn hit(&self, beam: Beam) -> Option<(f32, Place)> {
+    pub fn hit(&self, beam: Beam) -> Option<(f32, LinePosition)> {
         let PathMeasure { path, placing, .. } = self.measure;
         let may_touch = |bounds| {
             let sphere = Sphere::round(bounds, self.reach, &placing);
@@ -57,7 +66,7 @@ impl Stroke<'_> {
             hits.min_by(|a, b| a.0.total_cmp(&b.0))
         };
         let at_least = |bounds| if may_touch(bounds) { 0.0 } else { f32::INFINITY };
-        Some(path.points.boxes().least(0..path.line().segment_count(), at_least, on_segment)?.1)
+        Some(path.points.bvh().least(0..path.line().segment_count(), at_least, on_segment)?.1)
     }
 
     /// Gives first a figure by which to choose among hits: the nearer, and then the more central.
@@ -67,11 +76,13 @@ impl Stroke<'_> {
         lap: f32,
         beam: Beam,
         (origin, direction): (Vec3, Vec3),
-    ) -> Option<(f32, (f32, Place))> {
+    ) -> Option<(f32, (f32, LinePosition))> {
         let PathMeasure { path, placing, .. } = self.measure;
         let line = path.line();
         let ([start, end], length) = (line.ends(segment), line.length_of(segment));
-        let before = path.points.ruler().distance_to(Place { segment, fraction: 0.0 }) as f32 + lap;
+        let before = path.points.arc_lengths().distance_to(LinePosition { segment, fraction: 0.0 })
+            as f32
+            + lap;
         let (from, to) = (self.shown.from - before, self.shown.to - before);
         if from > length || to < 0.0 {
             return None;
@@ -80,7 +91,7 @@ impl Stroke<'_> {
         let sideways = heading.perp().extend(0.0).xzy();
         let forward = (end - start).try_normalize().unwrap_or(heading.extend(0.0).xzy());
         let place_at =
-            |along: f32| Place { segment, fraction: along / length.max(f32::MIN_POSITIVE) };
+            |along: f32| LinePosition { segment, fraction: along / length.max(f32::MIN_POSITIVE) };
         let shown = [from.max(0.0), to.min(length)];
 
         let normal = sideways.cross(forward);

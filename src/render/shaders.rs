@@ -21,14 +21,16 @@ macro_rules! module {
 
 pub(super) fn plugin(app: &mut App) {
     let modules = [
-        module!("layout", layout::wesl()),
+        module!("layout", layout::constants_wesl()),
+        module!("fields", layout::fields_wesl()),
         module!("tables"),
         module!("projection"),
-        module!("stretch"),
-        module!("plain"),
+        module!("range"),
+        module!("joint"),
+        module!("quads"),
+        module!("discs"),
         module!("drape"),
-        module!("styled"),
-        module!("edges"),
+        module!("sdf"),
         module!("looks"),
         module!("light"),
         module!("paint"),

@@ -66,7 +66,7 @@ fn small_edits_of_a_long_path_upload_little() {
 }
 
 #[test]
-fn a_long_path_is_culled_in_pieces_and_thinned_out_with_no_change_of_shape() {
+fn a_long_path_is_culled_in_chunks_and_thinned_out_with_no_change_of_shape() {
     let mut canvas = Canvas::new();
     let far_away = (0..5000).map(|step| vec2(100.0 + step as f32, 0.0));
     canvas.spawn(WidePath::new(wave(3000).chain(far_away)).with_color(HALF_RED));
@@ -128,4 +128,138 @@ fn breathing_dots_take_one_draw_a_pass_and_animation_uploads_no_geometry() {
         core::time::Duration::from_millis(16),
     ));
     assert_eq!(canvas.step().geometry_bytes_uploaded, 0);
+}
+
+#[test]
+fn a_path_with_looks_at_another_height_adds_only_its_own_draws() {
+    let mut canvas = Canvas::blind();
+    (0..100).for_each(|_| _ = canvas.spawn(WidePath::new(ZIGZAG)));
+    assert_eq!(canvas.step().draws, 2);
+    canvas.spawn((WidePath::new(LINE).with_height(1.0), PathDashes::default()));
+    assert_eq!(canvas.step().draws, 3);
+}
+
+#[test]
+fn spawns_in_many_frames_share_draws() {
+    let mut canvas = Canvas::blind();
+    let order = |kind: usize| WidePath::new(ZIGZAG).with_layer((kind % 2) as i8);
+    (0..4000).for_each(|kind| _ = canvas.spawn(order(kind)));
+    for frame in 1..60 {
+        (0..17).for_each(|kind| _ = canvas.spawn(order(kind)));
+        let stats = canvas.step();
+        assert!(stats.draws <= 12 && stats.quads == 5 * (4000 + 17 * frame), "{stats:?}");
+    }
+}
+
+#[test]
+fn thin_paths_with_looks_are_thinned_out_with_no_change_of_ink() {
+    let mut canvas = Canvas::new();
+    canvas.set_camera((Canvas::from_above(), Msaa::Off));
+    let (width, points): (f32, Vec<Vec2>) = (0.3, wave(3000).collect());
+    let greys =
+        (0..3000).map(|index| LinearRgba::gray(0.75 + 0.25 * (index as f32 / 200.0).sin()).into());
+    let path = WidePath::new(&points).with_width(width).with_cap(PathCap::Butt);
+    canvas.spawn((
+        path,
+        PathDashes::new([2.0, 1.0]),
+        PathColors(greys.collect()),
+        PathTrim::new(0.5, 35.0),
+    ));
+    let settled = (0..10).map(|_| canvas.step().quads).last().unwrap();
+    assert!(settled < 600, "{settled} quads");
+
+    let distances = points.array_windows().scan(0.0, |sum, [start, end]| {
+        *sum += start.distance(*end);
+        Some(*sum)
+    });
+    let samples: Vec<(usize, f32)> = (1..).zip(distances).collect();
+    canvas.expect(|at| {
+        let nearest =
+            samples.iter().min_by_key(|&&(index, _)| points[index].distance_squared(at).to_bits());
+        let &(index, along) = nearest.unwrap();
+        let is_inked = points[index].distance(at) < width / 2.0
+            && along % 3.0 < 2.0
+            && (0.5..35.0).contains(&along);
+        if is_inked {
+            LinearRgba::gray(0.75 + 0.25 * (index as f32 / 200.0).sin())
+        } else {
+            NOTHING
+        }
+    });
+}
+
+/// Thousands of paths are too many to list afresh at each edit, so these leave holes and append.
+#[test]
+fn edits_among_many_paths_show_in_their_frame() {
+    let (mut canvas, mut random) = (Canvas::new(), fastrand::Rng::with_seed(5));
+    for index in 0..3000 {
+        canvas.spawn(red(&ZIGZAG.map(|point| point + vec2(900.0 + index as f32, 0.0)), 1.0));
+    }
+    let dense: Vec<Vec2> = wave(150).map(|point| vec2(point.y / 10.0, point.x / 3.0)).collect();
+    let shapes = [&LINE[..], &CORNER, &ZIGZAG, &SQUARE[..3], &dense, &dense[..70], &LINE[..1]];
+    let mut paths = [0, 1].map(|shape| {
+        (canvas.spawn(red(shapes[shape], 1.0)), shapes[shape].to_vec(), Vec2::ZERO, true)
+    });
+    for _ in 0..40 {
+        let (entity, points, offset, shows) = &mut paths[random.usize(..2)];
+        match random.u8(..7) {
+            0 | 1 => {
+                *points = shapes[random.usize(..shapes.len())].to_vec();
+                canvas.path(*entity).set_points(&*points);
+            }
+            2 => {
+                points.push(vec2(random.f32(), random.f32()) * 8.0 - 4.0);
+                canvas.path(*entity).push(points[points.len() - 1]);
+            }
+            3 => {
+                *offset = vec2(random.f32(), random.f32()) * 4.0 - 2.0;
+                canvas.entity(*entity).insert(Transform::from_xyz(offset.x, 0.0, offset.y));
+            }
+            4 => {
+                canvas.entity(*entity).despawn();
+                (*entity, *offset, *shows) = (canvas.spawn(red(points, 1.0)), Vec2::ZERO, true);
+            }
+            5 => {
+                *shows = !*shows;
+                canvas.entity(*entity).insert(if *shows {
+                    Visibility::Inherited
+                } else {
+                    Visibility::Hidden
+                });
+            }
+            _ => _ = canvas.entity(*entity).insert(PathTrim::default()),
+        }
+        let lines = paths.each_ref().map(|(_, points, offset, shows)| {
+            Vec::from_iter(points.iter().map(|&point| point + *offset).filter(|_| *shows))
+        });
+        canvas.expect_crossing(|at, slack| {
+            one_coat_if(
+                lines.iter().any(|line| !line.is_empty() && distance_to(line, at) + slack < 0.5),
+            )
+        });
+        (0..random.usize(..4)).for_each(|_| _ = canvas.step());
+    }
+}
+
+#[test]
+fn a_height_can_lose_its_last_path_among_many() {
+    let mut canvas = Canvas::blind();
+    (0..3000).for_each(|_| _ = canvas.spawn(WidePath::new(ZIGZAG)));
+    let raised = canvas.spawn(WidePath::new(LINE).with_height(1.0));
+    assert_eq!(canvas.step().quads, 15_001);
+    canvas.entity(raised).despawn();
+    assert_eq!(canvas.step().quads, 15_000);
+}
+
+#[test]
+fn a_path_that_shrinks_and_grows_back_among_many_regains_its_detail() {
+    let mut canvas = Canvas::blind();
+    (0..3000).for_each(|_| _ = canvas.spawn(WidePath::new(LINE.map(|point| point + 9000.0))));
+    let path = canvas.spawn(WidePath::new(wave(3000)));
+    let mut settled_at = |scale: f32| {
+        canvas.entity(path).insert(Transform::from_scale(Vec3::splat(scale)));
+        (0..10).map(|_| canvas.step().quads).last().unwrap()
+    };
+    let [first, _, again] = [1.0, 0.05, 1.0].map(&mut settled_at);
+    assert!(first < 600 && again >= first * 9 / 10, "{first} quads, and then {again}");
 }

@@ -168,7 +168,6 @@ impl Canvas {
     /// Draws a frame, and returns what it took.
     pub fn step(&mut self) -> WidePathStats {
         offscreen::step(&mut self.app).unwrap();
-        self.app.world_mut().run_schedule(First);
         *self.app.world().resource()
     }
 

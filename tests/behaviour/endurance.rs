@@ -171,7 +171,7 @@ fn a_hundred_thousand_frames_leave_all_memory_flat() {
 
 fn settled_picture(canvas: &mut Canvas) -> Vec<u8> {
     offscreen::settle(&mut canvas.app).unwrap();
-    // Simpler forms of dense pieces take a few frames.
+    // LODs of dense chunks take a few frames.
     (0..8).for_each(|_| _ = canvas.step());
     canvas.picture().data.unwrap()
 }
@@ -185,7 +185,7 @@ fn the_picture_after_random_edits_is_that_of_a_fresh_app() {
     let worn = settled_picture(&mut canvas);
     let world = canvas.app.world();
     let file = PathFile::from_world(world, monkey.paths.clone()).unwrap();
-    // A file drops both the drape and the bounds of pieces, which decide how they are simplified.
+    // A file drops both the drape and the bounds of chunks, which decide how they are simplified.
     let rest = monkey.paths.iter().map(|&path| {
         (world.get::<WidePath>(path).unwrap().clone(), world.get::<DrapeOn>(path).is_some())
     });
@@ -212,9 +212,9 @@ fn the_picture_after_random_edits_is_that_of_a_fresh_app() {
 }
 
 #[test]
-fn each_single_edit_gives_the_picture_that_a_whole_new_plan_does() {
+fn each_single_edit_gives_the_picture_that_a_new_ranking_does() {
     let mut canvas = Canvas::new();
-    // Paths this short have no simpler forms, which come frames later.
+    // Paths this short have no LODs, which come frames later.
     let mut monkey = Monkey { point_counts: [1, 2, 3, 3, 4, 5], ..Monkey::new(&mut canvas) };
     monkey.play(&mut canvas, 30);
     offscreen::settle(&mut canvas.app).unwrap();
@@ -223,7 +223,7 @@ fn each_single_edit_gives_the_picture_that_a_whole_new_plan_does() {
         canvas.step();
         monkey.edit(&mut canvas);
         let mended = canvas.picture().data;
-        // Any despawn has each view plan again.
+        // Any despawn has all paths ranked again.
         canvas.entity(passer_by).despawn();
         assert!(mended == canvas.picture().data, "edit {edit}");
     }

@@ -34,11 +34,7 @@ impl io::Write for LogWriter {
 pub fn capture_log() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
-        // `Canvas::step` runs `First` twice in a frame, which Bevy's clock warns of each time.
-        tracing_subscriber::fmt()
-            .with_env_filter("warn,bevy_time=error")
-            .with_writer(|| LogWriter)
-            .init()
+        tracing_subscriber::fmt().with_env_filter("warn").with_writer(|| LogWriter).init()
     });
 }
 

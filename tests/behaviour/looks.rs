@@ -240,3 +240,95 @@ fn losing_a_look_counts_as_a_change_of_the_path() {
     path.world_scope(|world| _ = world.increment_change_tick());
     assert_ne!(path.remove::<PathWidths>().get_ref::<WidePath>().unwrap().last_changed(), spawned);
 }
+
+#[test]
+fn a_path_shows_in_every_frame_while_the_shaders_for_its_looks_compile() {
+    let in_background =
+        bevy::render::RenderPlugin { render_creation: Canvas::webgl2(), ..default() };
+    let mut canvas =
+        Canvas::with_plugins(crate::offscreen::plugins(default()).set(in_background), |_| {});
+    let path = canvas.spawn(red(&CORNER, 1.2));
+    let dashes =
+        [[0.0, 3.0], [6.0, 9.0], [12.0, 15.0]].map(|[from, to]| stretch(&CORNER, from, to));
+    let outside =
+        |at| dashes.iter().map(|dash| distance_to(dash, at)).fold(f32::MAX, f32::min) - 0.6;
+    canvas.entity(path).insert(PathDashes::new([3.0]));
+    canvas.expect(|at| one_coat_if(outside(at) < 0.0));
+    canvas.entity(path).insert(PathOutline::new(0.5, HALF_BLUE));
+    canvas.expect(|at| outlined(outside(at), 0.5));
+}
+
+#[test]
+fn more_sets_of_looks_than_shaders_are_specialised_for_all_show() {
+    let mut canvas = Canvas::new();
+    // These are out of view, so they use up the specialised sets and compile nothing.
+    for set in 0..64 {
+        let mut path = canvas.app.world_mut().spawn(red(&LINE.map(|point| point + 900.0), 1.0));
+        let looks: [Edit; 6] = [
+            |path| _ = path.insert(PathFeather::default()),
+            |path| _ = path.insert(PathMinPixels::default()),
+            |path| _ = path.insert(PathChevrons::default()),
+            |path| _ = path.insert(PathTrim::default()),
+            |path| _ = path.insert(PathColorChange::default()),
+            |path| _ = path.insert(PathWidths(vec![1.0; 2])),
+        ];
+        looks
+            .iter()
+            .enumerate()
+            .filter(|(bit, _)| set >> bit & 1 == 1)
+            .for_each(|(_, add)| add(&mut path));
+    }
+    canvas.step();
+    canvas.spawn((red(&CORNER, 1.2), PathOutline::new(0.6, HALF_BLUE), PathTrim::new(2.0, 13.0)));
+    let shown = stretch(&CORNER, 2.0, 13.0);
+    canvas.expect(|at| outlined(distance_to(&shown, at) - 0.6, 0.6));
+}
+
+/// An opaque path takes one pass, so a soft edge that two quads both painted would show as a bump.
+#[test]
+fn opaque_looks_leave_even_ink_along_a_dense_curve() {
+    let mut canvas = Canvas::new();
+    let pixel = 14.0 / SIZE.y as f32;
+    let slope = |x: f32| (x / 5.0).cos() * 0.4;
+    let curve: Vec<Vec2> =
+        (-45..=45).map(|step| step as f32 * 0.31).map(|x| vec2(x, 2.0 * (x / 5.0).sin())).collect();
+    let looks: [Edit; 4] = [
+        |path| path.get_mut::<WidePath>().unwrap().cap = PathCap::Butt,
+        |path| _ = path.insert(PathDashes::new([100.0, 1.0])),
+        |path| _ = path.insert(PathWidths(vec![1.0; 91])),
+        |path| path.get_mut::<WidePath>().unwrap().join = PathJoin::Miter,
+    ];
+    for (msaa, pixels) in
+        [(Msaa::Off, 3.0), (Msaa::Sample4, 3.0), (Msaa::Off, 14.0), (Msaa::Sample4, 14.0)]
+    {
+        canvas.set_camera((Canvas::from_above(), msaa));
+        for (index, look) in looks.iter().enumerate() {
+            let path = canvas.spawn(WidePath::new(&curve).with_width(pixels * pixel));
+            look(&mut canvas.entity(path));
+            let picture = canvas.picture();
+            for x in 0..SIZE.x {
+                let ink: f32 = (0..SIZE.y).map(|y| colour_in(&picture, uvec2(x, y)).red).sum();
+                let wanted =
+                    pixels * slope((x as f32 + 0.5 - SIZE.x as f32 / 2.0) * pixel).hypot(1.0);
+                assert!(
+                    (ink - wanted).abs() < 0.16,
+                    "look {index}, {msaa:?}: column {x} holds {ink}, not {wanted}"
+                );
+            }
+            canvas.entity(path).despawn();
+        }
+    }
+}
+
+#[test]
+fn looks_that_were_there_before_their_path_show() {
+    let mut canvas = Canvas::new();
+    let entity = canvas.spawn((PathTrim::new(2.0, 12.0), PathOutline::new(0.6, HALF_BLUE)));
+    let shown = stretch(&CORNER, 2.0, 12.0);
+    for _ in 0..2 {
+        canvas.entity(entity).remove::<WidePath>();
+        canvas.expect(|_| NOTHING);
+        canvas.entity(entity).insert(red(&CORNER, 1.2));
+        canvas.expect(|at| outlined(distance_to(&shown, at) - 0.6, 0.6));
+    }
+}

@@ -8,7 +8,7 @@ use bevy_wide_path::prelude::*;
 fn guide(stroke: &mut WidePath, route: &[Vec2]) {
     stroke.width = 2.0; // also height, color, layer, closed, join, miter_limit, cap
     stroke.set_points(route); // any iterator of Vec2 or Vec3, by value or by reference
-    stroke.push(vec2(8.0, 0.0)); // these three rebuild only the piece that they touch
+    stroke.push(vec2(8.0, 0.0)); // these three rebuild only the chunk that they touch
     stroke.set_point(1, vec2(4.0, 1.0));
     stroke.pop_front();
 }

@@ -66,7 +66,7 @@ fn check_probe(device: RenderCreation, camera: impl Bundle) {
     }
     canvas.pass_time(0.5);
     offscreen::settle(&mut canvas.app).unwrap();
-    assert_eq!(canvas.step().draws, 4);
+    assert_eq!(canvas.step().draws, 2);
     canvas.expect(|at| match in_box(at, [-8.0, -2.0], [8.0, 2.0]) {
         true => LinearRgba::rgb(0.5 + at.x / 16.0, 0.5 + at.y / 8.0, 0.25) * 0.5,
         false => NOTHING,

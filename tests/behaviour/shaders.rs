@@ -56,8 +56,9 @@ fn variants(device: RenderCreation, platform_defs: &[ShaderDefVal]) -> BTreeSet<
     }))
     .filter(|descriptor| descriptor.label.as_deref() == Some("wide_path"))
     .collect();
-    // Two cameras, quads and discs: plain, and four kinds with looks that each have a hidden part.
-    assert_eq!(ours.len(), 2 * 2 * (1 + 4 * 2));
+    // For each of two cameras: plain quads and joins, and four kinds of path, seen and occluded. Each
+    // of those has quads, joins and marks for any looks, and quads and joins for its own.
+    assert_eq!(ours.len(), 2 * (2 + 4 * 2 * (3 + 2)));
     let stages = ours.into_iter().flat_map(|descriptor| {
         let (vertex, fragment) = (&descriptor.vertex, descriptor.fragment.as_ref().unwrap());
         [(&vertex.shader, &vertex.shader_defs), (&fragment.shader, &fragment.shader_defs)]

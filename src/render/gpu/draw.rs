@@ -20,20 +20,21 @@ use bevy::{
     },
 };
 
-use super::{Views, bindings::PASS_STRIDE, pipelines::TABLES_BIND_GROUP, water::tier_of};
-use crate::render::{
-    meshes,
-    plan::draws::{Part, Pass},
+use super::{
+    pipelines::{TABLES_BIND_GROUP, material_of},
+    view::{BoundViews, PASS_STRIDE},
+    water::tier_of,
 };
+use crate::render::{layout::Primitive, meshes};
 
 pub(super) type DrawPaths =
-    (SetMeshViewBindGroup<0>, SetMeshViewBindingArrayBindGroup<1>, DrawPlan);
+    (SetMeshViewBindGroup<0>, SetMeshViewBindingArrayBindGroup<1>, DrawTier);
 
-pub(super) struct DrawPlan;
+pub(super) struct DrawTier;
 
-impl RenderCommand<Transparent3d> for DrawPlan {
+impl RenderCommand<Transparent3d> for DrawTier {
     type Param = (
-        SRes<Views>,
+        SRes<BoundViews>,
         SRes<PipelineCache>,
         SRes<MeshAllocator>,
         SRes<ErasedRenderAssets<PreparedMaterial>>,
@@ -56,17 +57,16 @@ impl RenderCommand<Transparent3d> for DrawPlan {
             (pipelines.into_inner(), meshes.into_inner(), allocators.into_inner());
 
         // Whatever is not ready yet, such as a pipeline that is compiling, waits as a mesh's would.
-        for draw in view.plan.draws.iter().filter(|draw| Some(draw.tier) == tier_of(item)) {
+        let draws = view.draws.draws.iter().zip(&view.pipelines);
+        for (draw, ids) in draws.filter(|(draw, _)| Some(draw.tier) == tier_of(item)) {
             let mut issue = || {
-                let skin = view.skins[draw.skin].as_ref()?;
-                let ids =
-                    if draw.pass == Pass::Hidden { skin.hidden_pipelines? } else { skin.pipelines };
-                let [quads, discs] = ids.map(|id| pipelines.get_render_pipeline(id));
-                let (pipeline, mesh) = match draw.part {
-                    Part::Quads => (discs.and(quads)?, meshes::QUADS.id()),
-                    Part::Discs => (quads.and(discs)?, meshes::DISC.id()),
-                };
-                let material = view.plan.skins()[draw.skin].material_id();
+                let pipeline =
+                    (*ids)?.into_iter().find_map(|id| pipelines.get_render_pipeline(id))?;
+                let tables = view.tables[draw.variant].as_ref()?;
+                let mesh =
+                    if draw.primitive == Primitive::Quad { meshes::QUADS } else { meshes::DISC }
+                        .id();
+                let material = material_of(view.draws.variants[draw.variant].0);
                 let slab = allocators
                     .get(&material.type_id())?
                     .get(materials.get(material)?.binding.group)?;
@@ -74,17 +74,10 @@ impl RenderCommand<Transparent3d> for DrawPlan {
                     (meshes.mesh_vertex_slice(&mesh)?, meshes.mesh_index_slice(&mesh)?);
 
                 pass.set_render_pipeline(pipeline);
-                pass.set_bind_group(
-                    TABLES_BIND_GROUP,
-                    &skin.tables,
-                    &[draw.pass as u32 * PASS_STRIDE],
-                );
+                pass.set_bind_group(TABLES_BIND_GROUP, tables, &[draw.pass as u32 * PASS_STRIDE]);
                 pass.set_bind_group(MATERIAL_BIND_GROUP_INDEX, slab.bind_group()?, &[]);
                 pass.set_vertex_buffer(0, vertices.buffer.slice(..));
-                pass.set_vertex_buffer(1, view.items[draw.part as usize].0.slice(..));
-                if view.plan.skins()[draw.skin].features.is_draped {
-                    pass.set_vertex_buffer(2, view.facets[draw.part as usize].0.slice(..));
-                }
+                pass.set_vertex_buffer(1, view.instances[draw.primitive as usize].slice(..));
                 pass.set_index_buffer(indices.buffer.slice(..), IndexFormat::Uint16);
                 pass.draw_indexed(
                     indices.range,

@@ -22,15 +22,16 @@ use bevy::{
 };
 
 use crate::{
-    WidePathMaterial,
+    material::WidePathMaterial,
     render::{
-        layout::Texel,
+        layout::Primitive,
         meshes,
-        plan::draws::Part,
-        store::paint::{Features, Skin},
+        variant::{Features, Variant},
     },
 };
 
+/// That of the shaders' `PassUniforms`.
+pub(super) const PASS_UNIFORMS_SIZE: Option<BufferSize> = BufferSize::new(32);
 /// Takes the place of Bevy's per-mesh bind group, since WebGL2 has only four.
 pub(super) const TABLES_BIND_GROUP: usize = 2;
 
@@ -38,14 +39,14 @@ pub(super) const TABLES_BIND_GROUP: usize = 2;
 pub(super) fn tables_layout() -> BindGroupLayoutDescriptor {
     let table = texture_2d(TextureSampleType::Uint);
     let entries = (
-        uniform_buffer_sized(true, BufferSize::new(size_of::<Texel>() as u64)),
+        uniform_buffer_sized(true, PASS_UNIFORMS_SIZE),
+        table,
         table,
         table,
         table,
         table,
         texture_2d(TextureSampleType::Float { filterable: true }),
         sampler(SamplerBindingType::Filtering),
-        table,
     );
     BindGroupLayoutDescriptor::new(
         "wide_path_tables",
@@ -53,15 +54,13 @@ pub(super) fn tables_layout() -> BindGroupLayoutDescriptor {
     )
 }
 
-impl Skin {
-    pub(super) fn material_id(&self) -> UntypedAssetId {
-        self.material.unwrap_or(AssetId::<WidePathMaterial>::default().untyped())
-    }
+pub(super) fn material_of(variant: Variant) -> UntypedAssetId {
+    variant.material.unwrap_or(AssetId::<WidePathMaterial>::default().untyped())
 }
 
 /// `None` for a material that failed to specialise, so that it is reported once.
 type Cache =
-    HashMap<(ErasedMaterialPipelineKey, Features, Part, bool), Option<CachedRenderPipelineId>>;
+    HashMap<(ErasedMaterialPipelineKey, Features, Primitive, bool), Option<CachedRenderPipelineId>>;
 
 #[derive(Resource, Default)]
 pub(super) struct SpecializedPipelines(Cache);
@@ -81,11 +80,11 @@ impl Pipelines<'_> {
     pub fn get(
         &mut self,
         view_key: MeshPipelineKey,
-        skin: &Skin,
-        part: Part,
-        is_hidden: bool,
+        variant: Variant,
+        primitive: Primitive,
+        is_occluded: bool,
     ) -> Option<CachedRenderPipelineId> {
-        let properties = &self.materials.get(skin.material_id())?.properties;
+        let properties = &self.materials.get(material_of(variant))?.properties;
         let layout = &self.meshes.get(&meshes::DISC)?.layout;
         let mesh_key = view_key
             | MeshPipelineKey::BLEND_PREMULTIPLIED_ALPHA
@@ -96,7 +95,7 @@ impl Pipelines<'_> {
         let key = ErasedMaterialPipelineKey {
             mesh_key: ErasedMeshPipelineKey::new(mesh_key),
             material_key: properties.material_key.clone(),
-            type_id: skin.material_id().type_id(),
+            type_id: material_of(variant).type_id(),
         };
 
         let specialize = || -> Result<RenderPipelineDescriptor> {
@@ -104,23 +103,22 @@ impl Pipelines<'_> {
             descriptor.label = Some("wide_path".into());
             descriptor.layout[TABLES_BIND_GROUP] = tables_layout();
             descriptor.layout.extend(properties.material_layout.clone());
-            let Features { has_looks, is_draped, is_lit } = skin.features;
-            descriptor
-                .vertex
-                .buffers
-                .extend((0..=u32::from(is_draped)).map(|list| list_layout(part, list)));
+            let Features { looks, is_draped, is_lit } = variant.features;
+            descriptor.vertex.buffers.push(instance_layout(primitive, is_draped));
 
-            let mut defs = vec![ShaderDefVal::UInt(
-                "MATERIAL_BIND_GROUP".into(),
-                MATERIAL_BIND_GROUP_INDEX as u32,
-            )];
+            let mut defs = vec![
+                ShaderDefVal::UInt("MATERIAL_BIND_GROUP".into(), MATERIAL_BIND_GROUP_INDEX as u32),
+                ShaderDefVal::UInt("PATH_LOOKS_MASK".into(), looks),
+            ];
             let switches = [
-                ("PATH_LOOKS", has_looks),
+                ("PATH_LOOKS", looks != 0),
                 ("PATH_DRAPED", is_draped),
                 ("PATH_LIT", is_lit),
-                ("PATH_HIDDEN", is_hidden),
+                ("PATH_OCCLUDED", is_occluded),
                 ("PATH_GL", self.adapter.backend == wgpu::Backend::Gl),
-                ("PATH_DISCS", part == Part::Discs),
+                ("PATH_QUADS", primitive == Primitive::Quad),
+                ("PATH_JOINS", primitive == Primitive::Join),
+                ("PATH_MARKS", primitive == Primitive::Mark),
             ];
             defs.extend(
                 switches.into_iter().filter(|&(_, is_on)| is_on).map(|(name, _)| name.into()),
@@ -136,22 +134,24 @@ impl Pipelines<'_> {
             if let Some(specialize) = properties.user_specialize {
                 specialize(&*self.base, &mut descriptor, layout, key.clone())?;
             }
-            if is_hidden {
-                draw_only_where_hidden(&mut descriptor)?;
+            if is_occluded {
+                draw_only_where_occluded(&mut descriptor)?;
             }
             Ok(descriptor)
         };
-        *self.specialized.0.entry((key.clone(), skin.features, part, is_hidden)).or_insert_with(
-            || {
+        *self
+            .specialized
+            .0
+            .entry((key.clone(), variant.features, primitive, is_occluded))
+            .or_insert_with(|| {
                 let descriptor = specialize()
                     .inspect_err(|cause| error!("cannot draw paths with a material: {cause}"));
                 descriptor.ok().map(|descriptor| self.cache.queue_render_pipeline(descriptor))
-            },
-        )
+            })
     }
 }
 
-fn draw_only_where_hidden(descriptor: &mut RenderPipelineDescriptor) -> Result {
+fn draw_only_where_occluded(descriptor: &mut RenderPipelineDescriptor) -> Result {
     if let Some(depth) = &mut descriptor.depth_stencil {
         depth.depth_write_enabled = Some(false);
         depth.depth_compare = Some(CompareFunction::Less);
@@ -163,12 +163,14 @@ fn draw_only_where_hidden(descriptor: &mut RenderPipelineDescriptor) -> Result {
     Ok(())
 }
 
-/// List 0 has the items, and list 1 their facets.
-fn list_layout(part: Part, list: u32) -> VertexBufferLayout {
-    let formats: &[VertexFormat] = match part {
-        Part::Quads => &[VertexFormat::Uint32x4; 2],
-        Part::Discs => &[VertexFormat::Uint32],
+/// A word for each quad or disc, and on a terrain a second for its triangle.
+fn instance_layout(primitive: Primitive, is_draped: bool) -> VertexBufferLayout {
+    let formats: &[VertexFormat] = match (primitive, is_draped) {
+        (Primitive::Quad, false) => &[VertexFormat::Uint32x4; 2],
+        (Primitive::Quad, true) => &[VertexFormat::Uint32x4; 4],
+        (_, false) => &[VertexFormat::Uint32],
+        (_, true) => &[VertexFormat::Uint32; 2],
     };
     VertexBufferLayout::from_vertex_formats(VertexStepMode::Instance, formats.iter().copied())
-        .offset_locations_by(1 + list * formats.len() as u32)
+        .offset_locations_by(1)
 }

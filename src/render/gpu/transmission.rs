@@ -15,13 +15,13 @@ use bevy::{
     },
 };
 
-use super::{Views, water::Waters};
+use super::{view::BoundViews, water::Waters};
 
-/// The highest tier of paths that a mesh of `phase` may cover. `levels` are those of the view's plan.
+/// The highest tier of paths that a mesh of `phase` may cover. The view looks down on `levels` waters.
 pub(super) fn highest_covered_tier(
     phase: &SortedRenderPhase<Transmissive3d>,
     waters: &Waters,
-    levels: &[f32],
+    levels: usize,
     pipelines: &PipelineCache,
 ) -> Option<usize> {
     let is_blended = |item: &Transmissive3d| {
@@ -51,7 +51,7 @@ pub(super) fn draw_covered_tiers(
 ) -> Result {
     let entity = target.entity();
     let (camera, view, target, depth, resolution) = target.into_inner();
-    let view = world.resource::<Views>().0.get(&view.retained_view_entity);
+    let view = world.resource::<BoundViews>().0.get(&view.retained_view_entity);
     let phase: &SortedRenderPhase<Transparent3d> = match view {
         Some(view) if !view.covered_tiers.items.is_empty() => &view.covered_tiers,
         _ => return Ok(()),

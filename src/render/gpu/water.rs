@@ -6,7 +6,6 @@
 use bevy::{
     camera::primitives::Aabb,
     core_pipeline::core_3d::{Transparent3d, TransparentSortingInfo3d},
-    math::Affine3A,
     pbr::Transmissive3d,
     prelude::*,
     render::{
@@ -15,11 +14,11 @@ use bevy::{
             DrawFunctionId, PhaseItemExtraIndex, SortedRenderPhase, ViewSortedRenderPhases,
         },
         render_resource::CachedRenderPipelineId,
-        sync_world::{MainEntity, MainEntityHashMap},
+        sync_world::{MainEntity, MainEntityHashMap, MainEntityHashSet},
     },
 };
 
-use super::Views;
+use super::view::BoundViews;
 
 /// A translucent mesh counts as water if it is this many times as wide as it is high.
 const LEAST_FLATNESS: f32 = 20.0;
@@ -28,77 +27,64 @@ const MOST_LEVELS: usize = 8;
 /// Marks the items that draw paths. No game reaches this index, and gizmos use the placeholder's.
 const TIER_OWNER: Entity = Entity::from_raw_u32(u32::MAX - 2).unwrap();
 
-#[derive(Clone, Copy)]
-struct Water {
-    level: f32,
-    width: f32,
+/// For each mesh that is water, the index of its level.
+#[derive(Resource, Default)]
+pub(super) struct Waters {
+    /// Among the levels that this frame's draws were made for.
+    current: MainEntityHashMap<usize>,
+    /// Among those that the next frame's will be.
+    next: MainEntityHashMap<usize>,
 }
 
-#[derive(Resource, Default)]
-pub(super) struct Waters(MainEntityHashMap<Water>);
-
-/// Whether a view has both paths and other translucent things, or had water until now.
-pub(super) fn may_have_water(
-    phases: Res<ViewSortedRenderPhases<Transparent3d>>,
-    transmissive: Res<ViewSortedRenderPhases<Transmissive3d>>,
-    views: Res<Views>,
-    waters: Res<Waters>,
-) -> bool {
-    let has_meshes = |id| {
-        phases.get(id).is_some_and(|phase| phase.items.values().any(|item| tier_of(item).is_none()))
-            || transmissive.get(id).is_some_and(|phase| !phase.items.is_empty())
-    };
-    has_water(waters)
-        || views.0.iter().any(|(id, view)| !view.plan.tiers.is_empty() && has_meshes(id))
+impl Waters {
+    /// Which of the lowest `levels` a mesh lies at, if it is water.
+    pub fn level_index(&self, mesh: MainEntity, levels: usize) -> Option<usize> {
+        self.current.get(&mesh).copied().filter(|&index| index < levels)
+    }
 }
 
 pub(super) fn has_water(waters: Res<Waters>) -> bool {
-    !waters.0.is_empty()
+    !waters.current.is_empty()
 }
 
-/// Looks only at the translucent meshes of the last frame, since there may be very many others.
+/// Returns the levels of water, the lowest first. It looks only at the translucent meshes of the last
+/// frame, since there may be very many others.
 pub(super) fn find_waters(
     meshes: Extract<Query<(&Aabb, &GlobalTransform)>>,
     phases: Res<ViewSortedRenderPhases<Transparent3d>>,
     transmissive: Res<ViewSortedRenderPhases<Transmissive3d>>,
-    mut waters: ResMut<Waters>,
-) {
-    waters.0.clear();
-    let blended = phases.values().flat_map(|phase| phase.items.keys());
-    for &(_, entity) in blended.chain(transmissive.values().flat_map(|phase| phase.items.keys())) {
-        let Ok((bounds, transform)) = meshes.get(entity.id()) else { continue };
-        let placing @ Affine3A { matrix3: axes, .. } = transform.affine();
-        let half_size = axes.abs() * bounds.half_extents;
-        let width = half_size.xz().min_element();
-        if width > LEAST_FLATNESS * half_size.y {
-            waters
-                .0
-                .insert(entity, Water { level: placing.transform_point3a(bounds.center).y, width });
+    (views, mut waters): (Res<BoundViews>, ResMut<Waters>),
+) -> Vec<f32> {
+    let with_paths =
+        views.0.iter().filter(|(_, view)| !view.draws.draws.is_empty()).map(|(id, _)| id);
+    let translucent = with_paths.flat_map(|id| {
+        let blended = phases.get(id).into_iter().flat_map(|phase| phase.items.keys());
+        blended.chain(transmissive.get(id).into_iter().flat_map(|phase| phase.items.keys()))
+    });
+    // Water that leaves the view is remembered, since a change of levels moves paths between batches.
+    let candidates: MainEntityHashSet =
+        translucent.map(|&(_, mesh)| mesh).chain(waters.next.keys().copied()).collect();
+    let found = candidates.into_iter().filter_map(|entity| {
+        let (bounds, transform) = meshes.get(entity.id()).ok()?;
+        let half_size = transform.affine().matrix3.abs() * bounds.half_extents;
+        let (width, level) =
+            (half_size.xz().min_element(), transform.affine().transform_point3a(bounds.center).y);
+        (width > LEAST_FLATNESS * half_size.y).then_some((entity, width, level))
+    });
+    let mut found: Vec<(MainEntity, f32, f32)> = found.collect();
+    found.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.2.total_cmp(&b.2)));
+    let mut levels = Vec::new();
+    for &(.., level) in &found {
+        if levels.len() < MOST_LEVELS && !levels.contains(&level) {
+            levels.push(level);
         }
     }
-}
-
-impl Waters {
-    /// The levels of the waters that an eye at `height` looks down on, the lowest first.
-    pub fn levels_below(&self, height: f32) -> Vec<f32> {
-        let mut waters: Vec<Water> =
-            self.0.values().copied().filter(|water| water.level < height).collect();
-        waters.sort_by(|a, b| b.width.total_cmp(&a.width).then(a.level.total_cmp(&b.level)));
-        let mut levels = Vec::new();
-        for water in waters {
-            if levels.len() < MOST_LEVELS && !levels.contains(&water.level) {
-                levels.push(water.level);
-            }
-        }
-        levels.sort_by(f32::total_cmp);
-        levels
-    }
-
-    /// Which of `levels` a mesh lies at, if it is water.
-    pub fn level_index(&self, mesh: MainEntity, levels: &[f32]) -> Option<usize> {
-        let water = self.0.get(&mesh)?;
-        levels.iter().position(|&level| level == water.level)
-    }
+    levels.sort_by(f32::total_cmp);
+    let indices = found
+        .iter()
+        .filter_map(|&(mesh, _, own)| Some((mesh, levels.iter().position(|&level| level == own)?)));
+    waters.current = core::mem::replace(&mut waters.next, indices.collect());
+    levels
 }
 
 /// Adds the item that draws the paths which lie above `tier` levels of water.
@@ -129,14 +115,12 @@ pub(super) fn tier_of(item: &Transparent3d) -> Option<u8> {
 
 pub(super) fn lay_waters_between_tiers(
     mut phases: ResMut<ViewSortedRenderPhases<Transparent3d>>,
-    views: Res<Views>,
+    views: Res<BoundViews>,
     waters: Res<Waters>,
 ) {
     for (id, view) in &views.0 {
-        let (Some(phase), Some(&top @ 1..)) = (phases.get_mut(id), view.plan.tiers.last()) else {
-            continue;
-        };
-        let levels = &view.plan.water_levels()[..top.into()];
+        let top = view.draws.draws.last().map(|draw| usize::from(draw.tier));
+        let (Some(phase), Some(levels @ 1..)) = (phases.get_mut(id), top) else { continue };
         phase.items.sort_by_cached_key(|(_, entity), item| {
             let water = waters.level_index(*entity, levels);
             tier_of(item)

@@ -8,7 +8,7 @@ import bevy_pbr::render::{mesh_view_bindings::view, view_transformations};
     pbr_functions::{apply_pbr_lighting, calculate_view},
     pbr_types,
 };
-import package::{layout as at, tables, tables::PathVaryings};
+import package::{fields, tables::Fragment};
 
 // Bevy's `frag_coord_to_ndc` goes by the whole viewport, which an upscaler's main pass does not fill.
 fn world_position(pixel: vec2<f32>, depth: f32) -> vec3<f32> {
@@ -17,15 +17,14 @@ fn world_position(pixel: vec2<f32>, depth: f32) -> vec3<f32> {
 }
 
 @if(PATH_LIT)
-fn lit(in: PathVaryings, color: vec3<f32>, depth: f32) -> vec3<f32> {
-    let surface = tables::look(in.ids.x + at::LOOKS_WORLD);
+fn lit(fragment: Fragment, color: vec3<f32>, depth: f32) -> vec3<f32> {
     var pbr = pbr_types::pbr_input_new();
     pbr.material.base_color = vec4(color, 1.0);
-    pbr.material.perceptual_roughness = surface.y;
-    pbr.material.reflectance = vec3(surface.z);
-    pbr.frag_coord = vec4(in.position.xy, depth, 1.0);
-    pbr.world_position = vec4(world_position(in.position.xy, depth), 1.0);
-    pbr.world_normal = normalize(in.normal);
+    pbr.material.perceptual_roughness = fields::lit_roughness(fragment.looks);
+    pbr.material.reflectance = vec3(fields::lit_reflectance(fragment.looks));
+    pbr.frag_coord = vec4(fragment.position.xy, depth, 1.0);
+    pbr.world_position = vec4(world_position(fragment.position.xy, depth), 1.0);
+    pbr.world_normal = normalize(fragment.normal);
     pbr.N = pbr.world_normal;
     pbr.is_orthographic = view.clip_from_view[3].w == 1.0;
     pbr.V = calculate_view(pbr.world_position, pbr.is_orthographic);
@@ -34,10 +33,10 @@ fn lit(in: PathVaryings, color: vec3<f32>, depth: f32) -> vec3<f32> {
 }
 
 // As the camera shows a `StandardMaterial` of this colour.
-fn through_camera(in: PathVaryings, base_color: vec4<f32>, depth: f32) -> vec3<f32> {
-    let pixel = in.position.xy;
+fn through_camera(fragment: Fragment, base_color: vec4<f32>, depth: f32) -> vec3<f32> {
+    let pixel = fragment.position.xy;
     var color = base_color;
-    @if(PATH_LIT) color = vec4(lit(in, color.rgb, depth), color.a);
+    @if(PATH_LIT) color = vec4(lit(fragment, color.rgb, depth), color.a);
     @if(DISTANCE_FOG) color = apply_fog(fog, color, world_position(pixel, depth), view.world_position, pixel);
     @if(TONEMAP_IN_SHADER) {
         color = tone_mapping(color, view.color_grading);

@@ -1,13 +1,14 @@
 // What a fragment of a path with looks covers, and in which colour.
 
 import package::{
-    edges,
-    edges::Edge,
+    fields,
     layout as at,
     projection,
-    stretch,
+    range,
+    sdf,
+    sdf::Sdf,
     tables,
-    tables::{PathVaryings, has, look},
+    tables::{Fragment, has, is, is_at_ends, look},
 };
 
 struct Sample {
@@ -24,247 +25,286 @@ struct Sample {
     half_width: f32,
 }
 
-// A quad reaches this far past a joint, so that no crack shows.
+// A quad paints this far into its neighbour, so that no crack shows. On a soft edge it goes much less
+// far, since both would be blended there.
 const OVERLAP_PIXELS: f32 = 0.5;
+const SOFT_OVERLAP_PIXELS: f32 = 0.03;
+const NOT_ROUND_JOINS: u32 = at::LOOK_MITER_JOIN | at::LOOK_BEVEL_JOIN;
 
 // A shape before its colour is known.
-struct Cut {
-    // The edge of the fill, and of a second dash if one is near.
-    edge: Edge,
-    other: Edge,
-    // Along from the part's start, and across.
-    place: vec2<f32>,
-    half_width: f32,
+struct Shape {
+    // The fill, and a second dash if one is near.
+    fill: Sdf,
+    other: Sdf,
+    // Whether a soft edge here is left to the neighbouring quad.
+    yields: bool,
+    // Along from the start, and across.
+    local: vec2<f32>,
+    radius: f32,
     color: vec4<f32>,
-    point_alpha: f32,
-    chevron: f32,
-    // The alpha of dashes too small to tell apart.
-    density: f32,
+    strength: f32,
+    // The share of the pixel that a chevron or a waypoint covers.
+    detail: f32,
 }
 
-fn radius_at(in: PathVaryings, along: f32, least: f32) -> f32 {
-    return max(mix(in.shape.y, in.more.x, saturate(along / max(in.shape.x, 1e-20))), least);
+// What all the dashes on a quad share.
+struct Pen {
+    // Half the least width, and the length of a pixel along the segment.
+    least_radius: f32,
+    pixel: f32,
+    // Whether it paints all of its caps, whoever else does. A chevron hangs over its segment's ends.
+    is_unbounded: bool,
 }
 
-// The part of a quad's segment between two distances, with a cap on each end that lies in it.
-// `round_ends` asks for a round cap at either end, whatever the path's cap.
-fn stroke_edge(in: PathVaryings, range: vec2<f32>, round_ends: vec2<bool>, least: f32, overlap: f32) -> Edge {
-    let place = in.place;
-    let segment_length = in.shape.x;
-    let tolerance = in.more.y;
-    let is_dot = range.y - range.x < 2.0 * tolerance || segment_length == 0.0;
-    let slack = select(-tolerance, tolerance, is_dot);
-    let is_here = range.x <= range.y && range.x <= segment_length + slack && range.y >= -slack;
-    let runs_back = range.x < -tolerance && place.x < -overlap;
-    let runs_on = range.y > segment_length + tolerance && place.x > segment_length + overlap;
-    if !is_here || runs_back || runs_on {
-        return edges::NO_EDGE;
+struct Stroke {
+    shape: Sdf,
+    yields: bool,
+}
+
+const NO_STROKE: Stroke = Stroke(sdf::NOTHING, false);
+
+fn radius_at(quad: Fragment, along: f32, least: f32) -> f32 {
+    if !has(quad.flags, at::LOOK_WIDTHS) {
+        return max(quad.radii.x, least);
     }
+    return max(mix(quad.radii.x, quad.radii.y, saturate(along / max(quad.segment_length, 1e-20))), least);
+}
+
+// The part of a quad's segment between two distances, with a cap on each end that lies in it, and its
+// half of each join that it closes. `round_ends` asks for a round cap at either end, whatever the path's.
+//
+// A join is the wedge that is past this segment's end and before the next one's start. The bisector of
+// the turn splits it, and each quad paints the half on its own side.
+fn stroke(quad: Fragment, pen: Pen, span: vec2<f32>, round_ends: vec2<bool>) -> Stroke {
+    let local = quad.local;
+    let is_dot = span.y - span.x < 2.0 * quad.tolerance || quad.segment_length == 0.0;
+    let slack = select(-quad.tolerance, quad.tolerance, is_dot);
+    let is_here = span.x <= span.y && span.x <= quad.segment_length + slack && span.y >= -slack;
+
+    // Each of these has a value for the segment's start and one for its end.
+    let run_past = vec2(-span.x, span.y - quad.segment_length);
+    let runs_on = run_past > vec2(quad.tolerance);
+    let past_end = vec2(-local.x, local.x - quad.segment_length);
+    let past_bisector = vec2(-dot(local, quad.directions[0]), dot(vec2(past_end.y, local.y), quad.directions[1]));
+    let closes = is_at_ends(quad.shape, tables::SHAPE_CLOSES_START);
+    let is_mitered = is_at_ends(quad.shape, tables::SHAPE_MITERED_START);
+    let meets_neighbour = runs_on & !is_mitered & vec2(!pen.is_unbounded);
+    let past_own = select(past_end, min(past_end, past_bisector), closes);
+    if !is_here || any(meets_neighbour & (past_own > vec2(OVERLAP_PIXELS * pen.pixel))) {
+        return NO_STROKE;
+    }
+    let is_past_end = past_end > vec2(0.0);
+    let is_in_join = any(runs_on & closes & is_past_end & (is_mitered | (past_bisector <= vec2(0.0))));
+    let is_also_beside_neighbour = is_at_ends(quad.shape, tables::SHAPE_FITS_START) & (run_past > quad.radii + quad.outline);
+    let is_neighbours = (past_bisector > vec2(SOFT_OVERLAP_PIXELS * pen.pixel)) & (is_past_end | is_also_beside_neighbour);
+    let yields = any(meets_neighbour & closes & is_neighbours);
 
     // Of all the discs along a tapering segment, the one whose edge is nearest.
-    let taper = (in.more.x - in.shape.y) / max(segment_length, 1e-20);
-    let lean = taper * inverseSqrt(max(1.0 - taper * taper, 1e-8));
-    let nearest = min(max(place.x + abs(place.y) * lean, max(range.x, 0.0)), min(range.y, segment_length));
-    let radius = radius_at(in, nearest, least);
-    let is_nearer_end = place.x - range.x > range.y - place.x;
-    if !has(in.ids.y, at::LOOK_BUTT_CAP | at::LOOK_SQUARE_CAP) || select(round_ends.x, round_ends.y, is_nearer_end) {
-        return edges::disc(place - vec2(nearest, 0.0), radius);
+    var nearest = local.x;
+    if has(quad.flags, at::LOOK_WIDTHS) {
+        let taper = (quad.radii.y - quad.radii.x) / max(quad.segment_length, 1e-20);
+        nearest += abs(local.y) * taper * inverseSqrt(max(1.0 - taper * taper, 1e-8));
+    }
+    nearest = min(max(nearest, max(span.x, 0.0)), min(span.y, quad.segment_length));
+    let radius = radius_at(quad, nearest, pen.least_radius);
+    let sides = sdf::band(local, vec2(0.0, 1.0), radius_at(quad, local.x, pen.least_radius));
+    if is_in_join && has(quad.flags, NOT_ROUND_JOINS) {
+        return Stroke(sides, yields);
+    }
+    let is_nearer_end = local.x - span.x > span.y - local.x;
+    if is_in_join || !has(quad.flags, at::LOOK_BUTT_CAP | at::LOOK_SQUARE_CAP) || select(round_ends.x, round_ends.y, is_nearer_end) {
+        return Stroke(sdf::disc(local - vec2(nearest, 0.0), radius), yields);
     }
 
-    let is_square = has(in.ids.y, at::LOOK_SQUARE_CAP);
-    if range.y == range.x && !is_square {
-        return edges::NO_EDGE;
+    let is_square = has(quad.flags, at::LOOK_SQUARE_CAP);
+    if span.y == span.x && !is_square {
+        return NO_STROKE;
     }
     let cap = select(0.0, radius, is_square);
-    let beyond = max(range.x - place.x, place.x - range.y) - cap;
-    let ends = Edge(beyond, vec2(1.0, 0.0), range.y - range.x + 2.0 * cap);
-    return edges::common_part(ends, edges::band(place, vec2(0.0, 1.0), radius_at(in, place.x, least)));
+    let ends = Sdf(max(span.x - local.x, local.x - span.y) - cap, vec2(1.0, 0.0), span.y - span.x + 2.0 * cap);
+    return Stroke(sdf::intersect(ends, sides), yields);
 }
 
-fn dash_edge(in: PathVaryings, dash: vec2<f32>, shaft: vec2<f32>, round_ends: vec2<bool>, least: f32, overlap: f32) -> Edge {
-    let tolerance = in.more.y;
-    let range = vec2(max(dash.x, shaft.x - tolerance), min(dash.y, shaft.y + tolerance));
+fn dash_stroke(quad: Fragment, pen: Pen, dash: vec2<f32>, shaft: vec2<f32>, round_ends: vec2<bool>) -> Stroke {
+    let span = vec2(max(dash.x, shaft.x - quad.tolerance), min(dash.y, shaft.y + quad.tolerance));
     // A dash that only touches the end of the path leaves no dot there.
-    if range.y - range.x < 2.0 * tolerance && dash.y - dash.x >= 2.0 * tolerance {
-        return edges::NO_EDGE;
+    if span.y - span.x < 2.0 * quad.tolerance && dash.y - dash.x >= 2.0 * quad.tolerance {
+        return NO_STROKE;
     }
     let is_cut = vec2(shaft.x > dash.x, dash.y > shaft.y);
-    return stroke_edge(in, select(range, shaft, is_cut), round_ends & is_cut, least, overlap);
+    return stroke(quad, pen, select(span, shaft, is_cut), round_ends & is_cut);
 }
 
 // The chevrons whose centres lie on a quad's segment.
-fn chevron_coverage(in: PathVaryings, shaft: vec2<f32>, least: f32, steps: mat2x2<f32>) -> f32 {
-    let spacing = look(in.ids.x + at::LOOKS_PERIODS).y;
-    let phase = in.along.z;
-    let first = ceil((phase - in.more.y) / spacing);
-    let last = floor((phase + in.shape.x + in.more.y) / spacing);
-    let centre = clamp(round((phase + in.place.x) / spacing), first, max(first, last)) * spacing - phase;
+fn chevron_coverage(quad: Fragment, shaft: vec2<f32>, least: f32, jacobian: mat2x2<f32>) -> f32 {
+    let spacing = look(quad.looks, at::LOOKS_PERIODS).y;
+    let phase = quad.phases.y;
+    let first = ceil((phase - quad.tolerance) / spacing);
+    let last = floor((phase + quad.segment_length + quad.tolerance) / spacing);
+    let centre = clamp(round((phase + quad.local.x) / spacing), first, max(first, last)) * spacing - phase;
     // It shrinks away at the line's ends, where it would be cut.
-    let radius = min(radius_at(in, centre, least), min(centre - shaft.x, shaft.y - centre));
-    let edge = edges::chevron(in.place - vec2(centre, 0.0), radius);
-    return select(edges::coverage(edge, 0.0, steps), 0.0, last < first || radius <= 0.0);
+    let radius = min(radius_at(quad, centre, least), min(centre - shaft.x, shaft.y - centre));
+    let chevron = sdf::chevron(quad.local - vec2(centre, 0.0), radius);
+    return select(sdf::coverage(chevron, 0.0, jacobian), 0.0, last < first || radius <= 0.0);
 }
 
-fn cut_quad(in: PathVaryings, min_pixels: f32, steps: mat2x2<f32>) -> Cut {
-    let looks = in.ids.x;
-    let flags = in.ids.y;
-    let least = min_pixels / 2.0 * edges::pixel_toward(vec2(0.0, 1.0), steps);
-    let pixel_along = edges::pixel_toward(vec2(1.0, 0.0), steps);
-    let within = clamp(in.place.x, 0.0, in.shape.x);
-    let fraction = within / max(in.shape.x, 1e-20);
+// Half the least width, measured toward `normal`.
+fn least_radius(fragment: Fragment, normal: vec2<f32>, jacobian: mat2x2<f32>) -> f32 {
+    if !has(fragment.flags, at::LOOK_MIN_PIXELS) {
+        return 0.0;
+    }
+    return fields::min_pixels_width(fragment.looks) / 2.0 * sdf::pixel_toward(normal, jacobian);
+}
 
-    var cut = Cut(edges::NO_EDGE, edges::NO_EDGE, in.place, radius_at(in, within, least), mix(in.color, in.end_color, fraction), mix(in.more.z, in.more.w, fraction), 0.0, 1.0);
-    let round_ends = vec2(has(flags, at::LOOK_START_ARROW), has(flags, at::LOOK_START_ARROW << 1u));
-    var shaft = stretch::shaft(looks, flags, in.ids.z, in.along.x, in.shape.x, within, in.more.y);
-    if any(round_ends) && least > in.shape.y {
+fn quad_shape(quad: Fragment, jacobian: mat2x2<f32>) -> Shape {
+    var pen = Pen(least_radius(quad, vec2(0.0, 1.0), jacobian), sdf::pixel_toward(vec2(1.0, 0.0), jacobian), false);
+    let within = clamp(quad.local.x, 0.0, quad.segment_length);
+    var shape = Shape(sdf::NOTHING, sdf::NOTHING, false, quad.local, radius_at(quad, within, pen.least_radius), quad.color, 1.0, 0.0);
+    if has(quad.flags, at::LOOK_COLORS) {
+        let fraction = within / max(quad.segment_length, 1e-20);
+        shape.color = vec4(mix(quad.color.rgb, quad.end_color, fraction), quad.color.a);
+        shape.strength = mix(quad.strengths.x, quad.strengths.y, fraction);
+    }
+
+    var shaft = quad.shaft;
+    if range::may_wrap(quad) {
+        shaft = range::shaft(quad, range::trim_of(quad), within);
+    }
+    let round_ends = vec2(has(quad.flags, at::LOOK_START_ARROW), has(quad.flags, at::LOOK_START_ARROW << 1u));
+    if has(quad.flags, at::LOOK_MIN_PIXELS) && any(round_ends) && pen.least_radius > quad.radii.x {
         // Arrowheads have grown with the line, which stops well inside them.
-        let heads = vec2(look(looks + at::LOOKS_MARKS).w, -look(looks + at::LOOKS_MARKS + at::MARK_TEXELS).w);
-        shaft += select(vec2(0.0), heads, round_ends) * 0.8 * (least / max(in.shape.y, 1e-20) - 1.0);
+        let heads = vec2(tables::mark(quad.looks, 0u).sizes.x, -tables::mark(quad.looks, 1u).sizes.x);
+        shaft += select(vec2(0.0), heads, round_ends) * 0.8 * (pen.least_radius / max(quad.radii.x, 1e-20) - 1.0);
     }
-    if has(flags, at::LOOK_CHEVRONS) {
-        cut.chevron = chevron_coverage(in, shaft, least, steps);
+    if has(quad.flags, at::LOOK_CHEVRONS) {
+        shape.detail = chevron_coverage(quad, shaft, pen.least_radius, jacobian);
+        pen.is_unbounded = shape.detail > 0.0;
     }
-    // A chevron hangs over its segment's ends.
-    let overlap = select(OVERLAP_PIXELS * pixel_along, 1e30, cut.chevron > 0.0);
 
-    var is_dashed = has(flags, at::LOOK_DASHES);
-    if is_dashed && look(looks + at::LOOKS_PERIODS).x < 1.5 * pixel_along {
-        is_dashed = false;
-        cut.density = look(looks + at::LOOKS_ALPHA).z;
-    }
-    if is_dashed {
-        let near = stretch::dashes_near(looks, in.along.y, max(shaft.x, min(within, shaft.y)));
-        cut.edge = dash_edge(in, near.xy, shaft, round_ends, least, overlap);
-        cut.other = dash_edge(in, near.zw, shaft, round_ends, least, overlap);
+    var near = vec4(range::ENDLESS, range::ENDLESS.yx);
+    if has(quad.flags, at::LOOK_DASHES) {
+        // Dashes too small to tell apart are drawn as a fainter line.
+        if look(quad.looks, at::LOOKS_PERIODS).x < 1.5 * pen.pixel {
+            shape.strength *= fields::dashes_density(quad.looks);
+        } else {
+            near = range::dashes_near(quad.looks, quad.phases.x, max(shaft.x, min(within, shaft.y)));
+        }
+        let first = dash_stroke(quad, pen, near.xy, shaft, round_ends);
+        let second = dash_stroke(quad, pen, near.zw, shaft, round_ends);
+        shape.fill = first.shape;
+        shape.other = second.shape;
+        shape.yields = select(second.yields, first.yields, first.shape.distance < second.shape.distance);
     } else {
-        cut.edge = stroke_edge(in, shaft, round_ends, least, overlap);
+        let whole = stroke(quad, pen, shaft, round_ends);
+        shape.fill = whole.shape;
+        shape.yields = whole.yields;
     }
-    return cut;
+    return shape;
 }
 
-fn cut_joint(in: PathVaryings, min_pixels: f32, steps: mat2x2<f32>) -> Cut {
-    let incoming = in.more.xy;
-    let outgoing = in.more.zw;
-    let radial = edges::disc(in.place, 0.0);
-    let radius = max(in.shape.y, min_pixels / 2.0 * edges::pixel_toward(radial.normal, steps));
-    var edge = edges::disc(in.place, radius);
-    if has(in.ids.z, tables::PART_MITER | tables::PART_BEVEL) {
-        let first = edges::band(in.place, projection::perpendicular(incoming), radius);
-        edge = edges::common_part(first, edges::band(in.place, projection::perpendicular(outgoing), radius));
-    }
-    if has(in.ids.z, tables::PART_BEVEL) {
-        let outward = projection::outward_bisector(incoming, outgoing);
-        let beyond = dot(in.place, outward) - radius * length(incoming + outgoing) / 2.0;
-        edge = edges::common_part(edge, Edge(beyond, outward, 2.0 * radius));
+fn join_shape(join: Fragment, jacobian: mat2x2<f32>) -> Shape {
+    let incoming = join.directions[0];
+    let outgoing = join.directions[1];
+    let radial = sdf::disc(join.local, 0.0);
+    let radius = max(join.radii.x, least_radius(join, radial.normal, jacobian));
+    var fill = sdf::disc(join.local, radius);
+    if has(join.flags, NOT_ROUND_JOINS) {
+        let first = sdf::band(join.local, projection::perpendicular(incoming), radius);
+        fill = sdf::intersect(first, sdf::band(join.local, projection::perpendicular(outgoing), radius));
+        if is(join.shape, tables::SHAPE_BEVEL) {
+            let outward = projection::outward_bisector(incoming, outgoing);
+            let beyond = dot(join.local, outward) - radius * length(incoming + outgoing) / 2.0;
+            fill = sdf::intersect(fill, Sdf(beyond, outward, 2.0 * radius));
+        }
     }
 
     // Where the disc lies over a quad it takes the quad's distance, so that a fade shows no blob.
-    let along = min(dot(in.place, incoming), 0.0) + max(dot(in.place, outgoing), 0.0);
-    let side = select(-1.0, 1.0, projection::cross_product(incoming, in.place) + projection::cross_product(outgoing, in.place) >= 0.0);
+    let along = min(dot(join.local, incoming), 0.0) + max(dot(join.local, outgoing), 0.0);
+    let side = select(-1.0, 1.0, projection::cross_product(incoming + outgoing, join.local) >= 0.0);
     let across = side * sqrt(max(radial.distance * radial.distance - along * along, 0.0));
-    return Cut(edge, edges::NO_EDGE, vec2(along, across), radius, in.color, in.end_color.a, 0.0, 1.0);
+    let strength = select(1.0, join.strengths.x, has(join.flags, at::LOOK_COLORS));
+    return Shape(fill, sdf::NOTHING, false, vec2(along, across), radius, join.color, strength, 0.0);
 }
 
-fn cut_mark(in: PathVaryings) -> Cut {
-    var edge = edges::disc(in.place, in.more.x);
-    if has(in.ids.z, tables::PART_RING) {
-        edge = edges::ring(in.place, in.more.x, in.more.y);
-    } else if has(in.ids.z, tables::PART_ARROW) {
-        edge = edges::arrowhead(in.place, in.more.x, in.more.y);
+fn mark_shape(mark: Fragment) -> Shape {
+    var fill = sdf::disc(mark.local, mark.radii.x);
+    if has(mark.flags, at::LOOK_ANY_RING) && is(mark.shape, tables::SHAPE_RING) {
+        fill = sdf::ring(mark.local, mark.radii.x, mark.radii.y);
+    } else if has(mark.flags, at::LOOK_ANY_ARROW) && is(mark.shape, tables::SHAPE_ARROW) {
+        fill = sdf::arrowhead(mark.local, mark.radii.x, mark.radii.y);
     }
-    return Cut(edge, edges::NO_EDGE, vec2(0.0, in.place.y), max(in.more.x, in.more.y), in.color, 1.0, 0.0, 1.0);
+    let detail = f32(is(mark.shape, tables::SHAPE_WAYPOINT));
+    return Shape(fill, sdf::NOTHING, false, vec2(0.0, mark.local.y), max(mark.radii.x, mark.radii.y), mark.color, 1.0, detail);
 }
 
-// Stops the line in the middle of each ring's band.
-fn clear_of_rings(in: PathVaryings, line_edge: Edge, growth: f32) -> Edge {
-    var edge = line_edge;
-    for (var end = 0u; end < 2u; end++) {
-        if has(in.ids.y, at::LOOK_START_RING << end) {
-            let mark = in.ids.x + at::LOOKS_MARKS + end * at::MARK_TEXELS;
-            let centre = select(in.rings.xy, in.rings.zw, end == 1u);
-            edge = edges::without_disc(edge, in.place - centre, (look(mark).w - look(mark + 1u).w / 2.0) * growth);
-        }
+// Stops the line in the middle of the band of the ring at one end, if there is one.
+fn clear_of_ring(fragment: Fragment, line: Shape, end: u32, centre: vec2<f32>, jacobian: mat2x2<f32>) -> Shape {
+    var shape = line;
+    if has(fragment.flags, at::LOOK_START_RING << end) {
+        let sizes = tables::mark(fragment.looks, end).sizes;
+        let growth = max(least_radius(fragment, vec2(0.0, 1.0), jacobian) / max(fragment.radii.x, 1e-20), 1.0);
+        shape.fill = sdf::without_disc(shape.fill, fragment.local - centre, (sizes.x - sizes.y / 2.0) * growth);
+        shape.other = sdf::without_disc(shape.other, fragment.local - centre, (sizes.x - sizes.y / 2.0) * growth);
     }
-    return edge;
+    return shape;
 }
 
-fn cut_coverage(in: PathVaryings, cut: Cut, grown_by: f32, steps: mat2x2<f32>) -> f32 {
-    let first = edges::coverage(cut.edge, grown_by, steps);
-    if !has(in.ids.y, at::LOOK_DASHES) {
+// The line with all that lies along it: rings, fade, a change of colour, an image and chevrons.
+fn decorated(fragment: Fragment, line: Shape, jacobian: mat2x2<f32>) -> Shape {
+    var shape = clear_of_ring(fragment, line, 0u, fragment.rings[0], jacobian);
+    shape = clear_of_ring(fragment, shape, 1u, fragment.rings[1], jacobian);
+    let looks = fragment.looks;
+    if has(fragment.flags, at::LOOK_FADE) {
+        let distance = fragment.distance + shape.local.x;
+        let fades = fields::fade_distances(looks);
+        let trim = range::trim_of(fragment);
+        let ends = trim.ends - range::lap(fragment, trim, distance);
+        let shares = select(vec2(1.0), saturate(vec2(distance - ends.x, ends.y - distance) / max(fades, vec2(1e-20))), fades > vec2(0.0));
+        shape.strength *= shares.x * shares.y;
+    }
+    if has(fragment.flags, at::LOOK_COLOR_CHANGE) {
+        let past = fragment.distance - fields::color_change_at(looks) + shape.local.x;
+        let share = saturate(past / sdf::pixel_toward(vec2(1.0, 0.0), jacobian) + 0.5);
+        shape.color = mix(shape.color, fields::color_change_color(looks), share);
+    }
+    if has(fragment.flags, at::LOOK_IMAGE) {
+        let size = vec2(look(looks, at::LOOKS_PERIODS).z, 2.0 * max(shape.radius, 1e-20));
+        let uv = (shape.local + vec2(fragment.phases.z, 0.0)) / size;
+        let wrapped = vec2(fract(uv.x), clamp(uv.y + 0.5, 0.0, 0.9999));
+        shape.color *= textureSampleGrad(tables::image, tables::image_sampler, wrapped, jacobian[0] / size, jacobian[1] / size);
+    }
+    if has(fragment.flags, at::LOOK_CHEVRONS) && shape.detail > 0.0 {
+        shape.color = mix(shape.color, fields::chevrons_color(looks), shape.detail);
+    }
+    return shape;
+}
+
+fn coverage(fragment: Fragment, shape: Shape, grown_by: f32, jacobian: mat2x2<f32>) -> f32 {
+    let first = sdf::coverage(shape.fill, grown_by, jacobian);
+    if !has(fragment.flags, at::LOOK_DASHES) {
         return first;
     }
     // Straight ends that face each other share a pixel, where round ones overlap in it.
-    let second = edges::coverage(cut.other, grown_by, steps);
-    return select(max(first, second), min(first + second, 1.0), has(in.ids.y, at::LOOK_BUTT_CAP) && grown_by == 0.0);
+    let second = sdf::coverage(shape.other, grown_by, jacobian);
+    return select(max(first, second), min(first + second, 1.0), has(fragment.flags, at::LOOK_BUTT_CAP) && grown_by == 0.0);
 }
 
-fn fade_at(in: PathVaryings, distance: f32) -> f32 {
-    let fades = look(in.ids.x + at::LOOKS_ALONG).xy;
-    if all(fades == vec2(0.0)) {
-        return 1.0;
-    }
-    let ends = tables::stretch_of(in.ids.x).xy - stretch::lap(in.ids.x, in.ids.y, distance);
-    let shares = saturate(vec2(distance - ends.x, ends.y - distance) / max(fades, vec2(1e-20)));
-    let applied = select(vec2(1.0), shares, fades > vec2(0.0));
-    return applied.x * applied.y;
-}
+fn sample_looks(fragment: Fragment, jacobian: mat2x2<f32>) -> Sample {
+    @if(PATH_QUADS) let shape = decorated(fragment, quad_shape(fragment, jacobian), jacobian);
+    @if(PATH_JOINS) let shape = decorated(fragment, join_shape(fragment, jacobian), jacobian);
+    @if(PATH_MARKS) let shape = mark_shape(fragment);
 
-fn line_color(in: PathVaryings, cut: Cut, steps: mat2x2<f32>) -> vec4<f32> {
-    let looks = in.ids.x;
-    // The alpha of points counts in the sample's strength instead.
-    var color = vec4(cut.color.rgb, cut.color.a / max(cut.point_alpha, 1e-6) * look(looks + at::LOOKS_ALPHA).y);
-    if has(in.ids.y, at::LOOK_COLOR_CHANGE) {
-        let past = in.along.x - look(looks + at::LOOKS_ALONG).w + cut.place.x;
-        let share = saturate(past / edges::pixel_toward(vec2(1.0, 0.0), steps) + 0.5);
-        color = mix(color, look(looks + at::LOOKS_CHANGED_COLOR), share);
+    let filled = coverage(fragment, shape, 0.0, jacobian);
+    var sample = Sample(filled, filled, shape.strength, shape.detail, shape.color, fragment.distance + shape.local.x, shape.local.y, shape.radius);
+    if has(fragment.flags, at::LOOK_OUTLINE) {
+        sample.covered = max(coverage(fragment, shape, fragment.outline, jacobian), filled);
     }
-    if has(in.ids.y, at::LOOK_IMAGE) {
-        let size = vec2(look(looks + at::LOOKS_PERIODS).z, 2.0 * max(cut.half_width, 1e-20));
-        let uv = (cut.place + vec2(in.along.w, 0.0)) / size;
-        let wrapped = vec2(fract(uv.x), clamp(uv.y + 0.5, 0.0, 0.9999));
-        color *= textureSampleGrad(tables::image, tables::image_sampler, wrapped, steps[0] / size, steps[1] / size);
+    if has(fragment.flags, at::LOOK_FEATHER) {
+        let depth = fragment.outline - min(shape.fill.distance, shape.other.distance);
+        sample.strength *= smoothstep(0.0, fields::feather_distance(fragment.looks), depth);
     }
-    if cut.chevron > 0.0 {
-        color = mix(color, look(looks + at::LOOKS_CHEVRON_COLOR), cut.chevron);
-    }
-    return color;
-}
-
-fn sample_looks(in: PathVaryings, steps: mat2x2<f32>) -> Sample {
-    let widths = look(in.ids.x + at::LOOKS_EDGE);
-    let outline = widths.y;
-    let feather = widths.z;
-    @if(PATH_DISCS) let is_mark = has(in.ids.z, tables::PART_DOT | tables::PART_RING | tables::PART_ARROW);
-    @else let is_mark = false;
-    var cut: Cut;
-    if is_mark {
-        cut = cut_mark(in);
-    } else {
-        @if(PATH_DISCS) cut = cut_joint(in, widths.w, steps);
-        @else cut = cut_quad(in, widths.w, steps);
-    }
-
-    var sample = Sample(0.0, 0.0, 1.0, cut.chevron, cut.color, in.along.x + cut.place.x, cut.place.y, cut.half_width);
-    if !is_mark {
-        if has(in.ids.y, at::LOOK_START_RING * 3u) {
-            let growth = max(widths.w / 2.0 * edges::pixel_toward(vec2(0.0, 1.0), steps) / max(in.shape.y, 1e-20), 1.0);
-            cut.edge = clear_of_rings(in, cut.edge, growth);
-            cut.other = clear_of_rings(in, cut.other, growth);
-        }
-        let point_alpha = cut.point_alpha / max(look(in.ids.x + at::LOOKS_ALPHA).y, 1e-6);
-        sample.strength = fade_at(in, sample.along) * cut.density * point_alpha;
-        sample.color = line_color(in, cut, steps);
-    }
-    sample.filled = cut_coverage(in, cut, 0.0, steps);
-    sample.covered = sample.filled;
-    if outline > 0.0 {
-        sample.covered = max(cut_coverage(in, cut, outline, steps), sample.filled);
-    }
-    if feather > 0.0 {
-        sample.strength *= smoothstep(0.0, feather, outline - min(cut.edge.distance, cut.other.distance));
-    }
-    if has(in.ids.z, tables::PART_WAYPOINT) {
-        sample.detail = 1.0;
+    if shape.yields && sample.covered < 0.999 {
+        sample.covered = 0.0;
     }
     return sample;
 }

@@ -7,14 +7,14 @@ import bevy_pbr::render::mesh_view_bindings::view;
 @else const FRINGE_PIXELS: f32 = 0.55;
 
 // A point, measured from the eye, and two axes through it.
-struct Sheet {
+struct WorldBasis {
     origin: vec3<f32>,
     x_axis: vec3<f32>,
     y_axis: vec3<f32>,
 }
 
 // The same in clip space.
-struct Frame {
+struct ClipBasis {
     centre: vec4<f32>,
     x_axis: vec4<f32>,
     y_axis: vec4<f32>,
@@ -42,12 +42,12 @@ fn to_clip(vector: vec3<f32>, w: f32) -> vec4<f32> {
     return view.clip_from_view * vec4((view.view_from_world * vec4(vector, 0.0)).xyz, w);
 }
 
-fn frame_at(centre_from_eye: vec3<f32>, x_axis: vec3<f32>, y_axis: vec3<f32>) -> Frame {
-    return Frame(to_clip(centre_from_eye, 1.0), to_clip(x_axis, 0.0), to_clip(y_axis, 0.0));
+fn clip_basis(basis: WorldBasis) -> ClipBasis {
+    return ClipBasis(to_clip(basis.origin, 1.0), to_clip(basis.x_axis, 0.0), to_clip(basis.y_axis, 0.0));
 }
 
-fn position_in(frame: Frame, offset: vec2<f32>) -> vec4<f32> {
-    return frame.centre + frame.x_axis * offset.x + frame.y_axis * offset.y;
+fn position_in(basis: ClipBasis, offset: vec2<f32>) -> vec4<f32> {
+    return basis.centre + basis.x_axis * offset.x + basis.y_axis * offset.y;
 }
 
 // The width of a pixel in the world, where clip space has this `w`.
@@ -55,22 +55,22 @@ fn pixel_width_at(w: f32) -> f32 {
     return 2.0 * abs(w / (view.clip_from_view[1][1] * view.main_pass_viewport.w));
 }
 
-// How a frame's units relate to pixels at one place.
+// How a basis's units relate to pixels at one point.
 struct PixelSize {
     gradients: mat2x2<f32>,
     // Near the horizon a pixel is boundless, and a fringe that long would fold behind the eye.
     limit: f32,
 }
 
-fn pixel_size_at(frame: Frame, offset: vec2<f32>) -> PixelSize {
+fn pixel_size_at(basis: ClipBasis, offset: vec2<f32>) -> PixelSize {
     let to_pixels = vec3(view.main_pass_viewport.zw / 2.0, 1.0);
-    let centre = position_in(frame, offset).xyw * to_pixels;
-    let x_axis = frame.x_axis.xyw * to_pixels;
+    let centre = position_in(basis, offset).xyw * to_pixels;
+    let x_axis = basis.x_axis.xyw * to_pixels;
     let x_line = cross(x_axis, centre);
-    let y_line = cross(frame.y_axis.xyw * to_pixels, centre);
+    let y_line = cross(basis.y_axis.xyw * to_pixels, centre);
     let depth = max(centre.z, 0.0);
     let scale = depth / max(abs(dot(x_axis, y_line)), 1e-20);
-    let depth_slope = length(vec2(frame.x_axis.w, frame.y_axis.w));
+    let depth_slope = length(vec2(basis.x_axis.w, basis.y_axis.w));
     return PixelSize(mat2x2(x_line.xy * scale, y_line.xy * scale), 0.5 * depth / max(depth_slope, 1e-6));
 }
 
@@ -96,10 +96,10 @@ fn sample_spread(depth_slope: vec2<f32>) -> f32 {
 
 // The depth of a plane as a function of the pixel, lifted clear of a ground in the same plane.
 // Level planes at one height give the same bits, whichever path they come from.
-fn depth_plane(origin_from_eye: vec3<f32>, x_axis: vec3<f32>, y_axis: vec3<f32>) -> vec3<f32> {
-    let is_level = x_axis.y == 0.0 && y_axis.y == 0.0;
-    let normal = select(normalize(cross(y_axis, x_axis)), vec3(0.0, 1.0, 0.0), is_level);
-    let offset = dot(normal, origin_from_eye);
+fn depth_plane(basis: WorldBasis) -> vec3<f32> {
+    let is_level = basis.x_axis.y == 0.0 && basis.y_axis.y == 0.0;
+    let normal = select(normalize(cross(basis.y_axis, basis.x_axis)), vec3(0.0, 1.0, 0.0), is_level);
+    let offset = dot(normal, basis.origin);
     // A mesh's depth is only as exact as the eye's position is.
     let eye_error = length(view.world_position) * 4e-7;
     let lifted = offset - sign(offset) * min(eye_error, abs(offset) / 2.0);

@@ -1,0 +1,89 @@
+//! Puts what a view sees in the order of its passes, and merges neighbours into draws.
+
+use core::ops::Range;
+
+use crate::render::{
+    draw_list::batch::BatchKey,
+    layout::{PRIMITIVES, Pass, Primitive},
+    ranking::bands::Band,
+};
+
+#[derive(Debug)]
+pub(in crate::render) struct Draw {
+    /// How many levels of water are drawn before it.
+    pub tier: u8,
+    pub pass: Pass,
+    pub primitive: Primitive,
+    /// An index into the view's variants.
+    pub variant: usize,
+    pub instances: Range<u32>,
+}
+
+/// The instances of one batch that a view sees.
+pub(super) struct VisibleBatch<'a> {
+    pub key: &'a BatchKey,
+    pub tier: u8,
+    pub variant: usize,
+    /// By `Primitive`.
+    pub instances: [Vec<Range<u32>>; 3],
+}
+
+/// `batches` come in the order of their keys. The view looks down on all that is below `horizon`.
+pub(super) fn order(mut batches: Vec<VisibleBatch>, bands: &[Band], horizon: f32) -> Vec<Draw> {
+    // Bands are drawn toward the eye: those below it upward, and then those above it downward.
+    batches.sort_by_key(|batch| {
+        let band = batch.key.order.band;
+        (batch.tier, if bands[usize::from(band)].floor <= horizon { band } else { u8::MAX - band })
+    });
+    let mut draws = Draws::default();
+    for tier in batches.chunk_by(|a, b| a.tier == b.tier) {
+        draws.add_in_any_order(Pass::Occluded, tier, |key| key.variant.shows_occluded);
+        for band in tier.chunk_by(|a, b| a.key.order.band == b.key.order.band) {
+            if !bands[usize::from(band[0].key.order.band)].is_one_plane {
+                draws.add_in_any_order(Pass::Opaque, band, |key| key.has_opaque_paint);
+            }
+            for group in band.chunk_by(|a, b| a.key.order.blend_group == b.key.order.blend_group) {
+                draws.add_in_any_order(Pass::DepthPrepass, group, |key| key.needs_prepass);
+                for batch in group {
+                    PRIMITIVES
+                        .into_iter()
+                        .for_each(|primitive| draws.add(Pass::Paint, primitive, batch));
+                }
+            }
+        }
+    }
+    draws.0
+}
+
+#[derive(Default)]
+struct Draws(Vec<Draw>);
+
+impl Draws {
+    /// For a pass whose order does not matter, so that neighbouring batches share a draw.
+    fn add_in_any_order(
+        &mut self,
+        pass: Pass,
+        batches: &[VisibleBatch],
+        takes_part: fn(&BatchKey) -> bool,
+    ) {
+        for primitive in PRIMITIVES {
+            let batches = batches.iter().filter(|batch| takes_part(batch.key));
+            batches.for_each(|batch| self.add(pass, primitive, batch));
+        }
+    }
+
+    fn add(&mut self, pass: Pass, primitive: Primitive, batch: &VisibleBatch) {
+        let VisibleBatch { tier, variant, .. } = *batch;
+        for instances in batch.instances[primitive as usize].iter().cloned() {
+            match self.0.last_mut() {
+                Some(last)
+                    if (last.tier, last.pass, last.primitive, last.variant, last.instances.end)
+                        == (tier, pass, primitive, variant, instances.start) =>
+                {
+                    last.instances.end = instances.end;
+                }
+                _ => self.0.push(Draw { tier, pass, primitive, variant, instances }),
+            }
+        }
+    }
+}
