@@ -1,5 +1,6 @@
 //! Loads and saves `*.paths.json` files, and spawns their paths.
 
+mod asset;
 mod entry;
 mod error;
 mod motion;
@@ -18,7 +19,7 @@ use bevy::{
 };
 
 use crate::WidePathSystems;
-use entry::Entry;
+pub use asset::PathFile;
 use error::MAX_FILE_BYTES;
 pub use error::PathFileError;
 use root::{PathFileRoot, SpawnedFromFile, spawn_files};
@@ -40,14 +41,6 @@ pub(crate) fn plugin(app: &mut App) {
             .in_set(WidePathSystems::SpawnFiles)
             .ambiguous_with(AssetEventSystems),
     );
-}
-
-/// The contents of a `*.paths.json` file. Spawn its paths with [`PathFileRoot`].
-#[derive(Asset, TypePath, Clone, Debug)]
-pub struct PathFile {
-    /// Whom the data comes from.
-    pub credit: Option<String>,
-    paths: Vec<Entry>,
 }
 
 #[derive(TypePath)]

@@ -192,7 +192,7 @@ impl Plugin for WidePathPlugin {
                     .run_if(any_with_component::<ground::Ground>)
                     .in_set(WidePathSystems::ReadTerrain),
             )
-            .add_systems(Last, path::order::renumber_restored_paths)
+            .add_systems(Last, path::renumber_restored_paths)
             .add_observer(query::notice_removal)
             .add_plugins((looks::list::register_types, file::plugin, render::plugin));
     }

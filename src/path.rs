@@ -221,3 +221,17 @@ impl WidePath {
         CentreLine::new(self.points(), self.closed)
     }
 }
+
+/// Puts the paths of a loaded scene above all older ones, in the order in which they were saved.
+pub(crate) fn renumber_restored_paths(
+    mut new: Query<(&mut SpawnOrder, &mut WidePath), Changed<SpawnOrder>>,
+) {
+    if new.iter().any(|(order, _)| order.is_restored()) {
+        for (mut order, mut path) in
+            new.iter_mut().sort_by_key::<&SpawnOrder, _>(|order| order.number)
+        {
+            *order = default();
+            path.set_changed();
+        }
+    }
+}

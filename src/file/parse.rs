@@ -9,7 +9,7 @@ use serde::{
 };
 
 use super::{
-    PathFile,
+    asset::PathFile,
     entry::Entry,
     error::{MAX_PATHS, PathFileError},
     values::Object,

@@ -2,7 +2,7 @@
 
 use bevy::{platform::collections::HashSet, prelude::*};
 
-use super::PathFile;
+use super::asset::PathFile;
 use crate::DrapeOn;
 
 /// Spawns the paths of a file as children of this entity, and again whenever the file reloads. If

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::{
-    PathFile,
+    asset::PathFile,
     entry::Entry,
     error::{MAX_FILE_BYTES, MAX_PATHS, PathFileError},
     placement::without_shear,

@@ -1,6 +1,7 @@
 //! Saving. A loaded file's paths go back to that file, and chosen other paths to a new one.
 
 mod review;
+mod roots;
 #[cfg_attr(not(target_family = "wasm"), path = "saving/disk.rs")]
 #[cfg_attr(target_family = "wasm", path = "saving/download.rs")]
 mod writer;
@@ -16,10 +17,11 @@ use bevy_egui::egui;
 
 use super::history::History;
 use crate::{
-    NotInPathPanel, PathFile, PathFileRoot, WidePath,
-    file::root::{SavedAs, Showing, SpawnedFromFile},
+    NotInPathPanel, PathFile, PathFileRoot,
+    file::root::{SavedAs, Showing},
 };
 use review::{Answer, Destination, Review};
+use roots::{file_root, has_unsaved, own_name, paths_of};
 
 const ENDING: &str = ".paths.json";
 
@@ -213,12 +215,6 @@ fn roots_of(world: &World, name: &AssetPath) -> Vec<Entity> {
         .collect()
 }
 
-/// Whether a root has a path that was edited, drawn or deleted since it was saved.
-fn has_unsaved(world: &World, root: Entity, history: &History) -> bool {
-    let children = world.get::<Children>(root).into_iter().flatten();
-    children.copied().any(|path| file_root(world, path).is_some() && history.is_unsaved(path))
-}
-
 /// A name for a new file, which no root has.
 fn unused_name(world: &World) -> String {
     let numbers = [String::new()].into_iter().chain((2..).map(|number: u32| number.to_string()));
@@ -266,21 +262,4 @@ pub(super) fn root_to_draw_in(world: &mut World, model: Option<Entity>) -> Optio
         || roots.iter(world).min_by_key(|root| root.index_u32()),
         |path| file_root(world, path),
     )
-}
-
-fn file_root(world: &World, path: Entity) -> Option<Entity> {
-    let parent = world.get::<SpawnedFromFile>(path).and(world.get(path)).map(ChildOf::parent);
-    parent.filter(|&parent| world.get::<PathFileRoot>(parent).is_some())
-}
-
-/// The paths of a root, even those that no list shows, or else those of `listed` that have none.
-fn paths_of(world: &World, root: Option<Entity>, listed: &[Entity]) -> Vec<Entity> {
-    let candidates = root.map_or(listed, |root| world.get::<Children>(root).map_or(&[], |all| all));
-    let is_own =
-        |&path: &Entity| world.get::<WidePath>(path).is_some() && file_root(world, path) == root;
-    candidates.iter().copied().filter(is_own).collect()
-}
-
-fn own_name(world: &World, root: Entity) -> Option<AssetPath<'static>> {
-    world.get::<PathFileRoot>(root)?.0.path().cloned()
 }

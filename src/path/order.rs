@@ -4,8 +4,6 @@ use core::sync::atomic::{AtomicU64, Ordering};
 
 use bevy::prelude::*;
 
-use super::WidePath;
-
 /// Alphas within one of this many steps count as equal. That is finer than eight bits.
 pub(crate) const ALPHA_STEPS: u32 = 1008;
 
@@ -34,16 +32,9 @@ impl Default for SpawnOrder {
     }
 }
 
-/// Puts the paths of a loaded scene above all older ones, in the order in which they were saved.
-pub(crate) fn renumber_restored_paths(
-    mut new: Query<(&mut SpawnOrder, &mut WidePath), Changed<SpawnOrder>>,
-) {
-    if new.iter().any(|(order, _)| order.number != order.given) {
-        for (mut order, mut path) in
-            new.iter_mut().sort_by_key::<&SpawnOrder, _>(|order| order.number)
-        {
-            *order = default();
-            path.set_changed();
-        }
+impl SpawnOrder {
+    /// Whether its number is from another run or another path.
+    pub fn is_restored(&self) -> bool {
+        self.number != self.given
     }
 }

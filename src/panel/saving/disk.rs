@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use jsonc_parser::{ParseOptions, parse_to_serde_value};
 use serde::de::IgnoredAny;
 
-use super::Failure;
 use crate::{PathFile, file::save::replace_file};
 
 /// It lasts as long as one review, so that a warning is never far behind.
@@ -22,7 +21,7 @@ impl Writer {
         text: &str,
         target: &Path,
         expected: Option<&PathFile>,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), Box<dyn core::error::Error>> {
         if let Ok(bytes) = std::fs::read(target)
             && let Some(loss) = loss_of(&bytes, expected)
         {

@@ -8,7 +8,6 @@ use web_sys::{
     wasm_bindgen::{JsCast, JsValue},
 };
 
-use super::Failure;
 use crate::PathFile;
 
 #[derive(Default)]
@@ -20,7 +19,7 @@ impl Writer {
         text: &str,
         target: &Path,
         _: Option<&PathFile>,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), Box<dyn core::error::Error>> {
         let download = || {
             let document =
                 web_sys::window().and_then(|window| window.document()).ok_or("there is no page")?;

@@ -3,7 +3,10 @@
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 use bevy_egui::egui;
 
-use super::{file_root, has_unsaved, own_name, paths_of, writer::Writer};
+use super::{
+    roots::{file_root, has_unsaved, own_name, paths_of},
+    writer::Writer,
+};
 use crate::{
     NotInPathPanel, PathFileRoot,
     panel::{history::History, list},
