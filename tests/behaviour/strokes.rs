@@ -160,3 +160,31 @@ fn the_material_can_tint_strips_and_discs_apart() {
     canvas.entity(path).insert(PathTrim::default());
     canvas.expect(|at| tinted(&CORNER[1..2], at));
 }
+
+#[test]
+fn the_sharp_turns_of_a_thin_line_are_round_whatever_its_caps() {
+    let mut canvas = Canvas::new();
+    canvas.set_camera(Canvas::from_above());
+    let pixel = 14.0 / SIZE.y as f32;
+    // Its ends are out of view.
+    let line: Vec<Vec2> = (-15..=15)
+        .map(|step| {
+            vec2(step as f32 * 0.83, if step & 1 == 0 { -5.0 } else { 4.0 + step as f32 / 9.0 })
+        })
+        .collect();
+    let path = canvas.spawn(WidePath::new(&line).with_width(7.0 * pixel));
+    for cap in [PathCap::Round, PathCap::Butt, PathCap::Square] {
+        canvas.path(path).cap = cap;
+        let picture = canvas.picture();
+        for at in crate::hills::grid(UVec2::ZERO..SIZE) {
+            let distance =
+                distance_to(&line, ground_point(canvas.ray(at.as_vec2() + 0.5), 0.0).unwrap())
+                    / pixel;
+            let ink = colour_in(&picture, at).red;
+            assert!(
+                (distance < 4.1 || ink == 0.0) && (distance > 2.9 || ink == 1.0),
+                "{cap:?}: {at} is {distance} off, and holds {ink}"
+            );
+        }
+    }
+}

@@ -94,7 +94,8 @@ fn stroke(quad: Fragment, pen: Pen, span: vec2<f32>, round_ends: vec2<bool>) -> 
         return NO_STROKE;
     }
     let is_past_end = past_end > vec2(0.0);
-    let is_in_join = any(runs_on & closes & is_past_end & (is_mitered | (past_bisector <= vec2(0.0))));
+    let is_past_joint = runs_on & closes & is_past_end;
+    let is_in_join = any(is_past_joint & (is_mitered | (past_bisector <= vec2(0.0))));
     let is_also_beside_neighbour = is_at_ends(quad.shape, tables::SHAPE_FITS_START) & (run_past > quad.radii + quad.outline);
     let is_neighbours = (past_bisector > vec2(SOFT_OVERLAP_PIXELS * pen.pixel)) & (is_past_end | is_also_beside_neighbour);
     let yields = any(meets_neighbour & closes & is_neighbours);
@@ -107,13 +108,17 @@ fn stroke(quad: Fragment, pen: Pen, span: vec2<f32>, round_ends: vec2<bool>) -> 
     }
     nearest = min(max(nearest, max(span.x, 0.0)), min(span.y, quad.segment_length));
     let radius = radius_at(quad, nearest, pen.least_radius);
-    let sides = sdf::band(local, vec2(0.0, 1.0), radius_at(quad, local.x, pen.least_radius));
-    if is_in_join && has(quad.flags, NOT_ROUND_JOINS) {
+    let rounded = sdf::disc(local - vec2(nearest, 0.0), radius);
+    var sides = sdf::band(local, vec2(0.0, 1.0), radius_at(quad, local.x, pen.least_radius));
+    if any(is_past_joint) && !has(quad.flags, NOT_ROUND_JOINS) {
+        sides = rounded;
+    }
+    if is_in_join {
         return Stroke(sides, yields);
     }
     let is_nearer_end = local.x - span.x > span.y - local.x;
-    if is_in_join || !has(quad.flags, at::LOOK_BUTT_CAP | at::LOOK_SQUARE_CAP) || select(round_ends.x, round_ends.y, is_nearer_end) {
-        return Stroke(sdf::disc(local - vec2(nearest, 0.0), radius), yields);
+    if !has(quad.flags, at::LOOK_BUTT_CAP | at::LOOK_SQUARE_CAP) || select(round_ends.x, round_ends.y, is_nearer_end) {
+        return Stroke(rounded, yields);
     }
 
     let is_square = has(quad.flags, at::LOOK_SQUARE_CAP);
