@@ -56,6 +56,7 @@ impl PathFileError {
         let rest = text.get(error.range().start..).unwrap_or_default();
         let near = quote(rest.lines().next().unwrap_or_default());
         let found = match text.get(error.range().start..error.range().end) {
+            _ if near.is_empty() => "nothing".into(),
             Some("[" | "{" | "") | None => near.clone(),
             Some(value) => quote(value),
         };

@@ -108,6 +108,7 @@ fn a_file_that_a_release_saved_opens_whole() {
 
 #[test]
 fn a_truncated_deep_or_huge_file_is_refused() {
+    assert!("".parse::<PathFile>().unwrap_err().to_string().contains("found nothing"));
     let whole = include_str!("../../assets/gallery.paths.json").trim_end();
     for length in (0..whole.len()).step_by(41) {
         let error = whole[..length].parse::<PathFile>().unwrap_err().to_string();

@@ -19,8 +19,8 @@ const GROUND_CLEARANCE: u32 = 64u;
 // Paint counts as occluded once it is this far behind something: a few pixels' worth.
 const OCCLUDED_CLEARANCE: u32 = 131072u;
 // On GL a mesh's depth passes through `z * 2 - w`, which leaves an error of fixed size however small
-// the depth is.
-@if(PATH_GL) const DEPTH_ERROR: f32 = 0x1p-24f;
+// the depth is. WESL misreads it as the hex float `0x1p-24f`.
+@if(PATH_GL) const DEPTH_ERROR: f32 = 1.0 / 16777216.0;
 @else const DEPTH_ERROR: f32 = 0.0;
 // A value that should be 1 may fall this short through rounding.
 const NEARLY_ONE: f32 = 0.9995;
