@@ -31,11 +31,11 @@ pub(crate) struct SavedAs(pub String);
 
 /// On a root that has its paths.
 #[derive(Component)]
-pub(crate) struct Showing {
-    file: AssetId<PathFile>,
-    /// Whether they came with the root, from a saved scene or a clone, and so may differ from the file's.
-    pub is_restored: bool,
-}
+pub(crate) struct Showing(AssetId<PathFile>);
+
+/// On a root whose paths are its file's. Those of a saved scene or a clone may differ from them.
+#[derive(Component)]
+pub(crate) struct LoadedFromFile;
 
 pub(super) fn spawn_files(
     roots: Query<(Entity, &PathFileRoot, Option<&Showing>, Option<&Children>)>,
@@ -51,17 +51,18 @@ pub(super) fn spawn_files(
         .filter_map(|event| if let AssetEvent::Modified { id } = event { Some(*id) } else { None })
         .collect();
     for (root, PathFileRoot(handle), showing, children) in &roots {
-        let is_current = showing.is_some_and(|showing| showing.file == handle.id())
+        let is_current = showing.is_some_and(|showing| showing.0 == handle.id())
             && !reloaded.contains(&handle.id());
         let Some(file) = files.get(handle).filter(|_| !is_current) else { continue };
         // Bevy looks for a child from the end of the list, so the other way would be quadratic.
         let mut old_paths =
             children.into_iter().flatten().rev().filter(|&&child| from_file.contains(child));
         let is_restored = showing.is_none() && old_paths.next().is_some();
-        commands.entity(root).insert(Showing { file: handle.id(), is_restored });
+        commands.entity(root).insert(Showing(handle.id()));
         if is_restored {
             continue;
         }
+        commands.entity(root).insert(LoadedFromFile);
         if let Ok(SavedAs(saved)) = saved.get(root) {
             if file.to_text().is_ok_and(|text| text == *saved) {
                 continue;

@@ -18,7 +18,7 @@ use bevy_egui::egui;
 use super::history::History;
 use crate::{
     NotInPathPanel, PathFile, PathFileRoot,
-    file::root::{SavedAs, Showing},
+    file::root::{LoadedFromFile, SavedAs, Showing},
 };
 use review::{Answer, Destination, Review};
 use roots::{file_root, has_unsaved, own_name, paths_of};
@@ -181,9 +181,9 @@ impl Saver {
         let mut file = PathFile::from_world(world, paths.iter().copied())?;
         file.credit = loaded.and_then(|loaded| loaded.credit.clone());
         let expected = match destination.root {
-            Some(root) => loaded.filter(|_| {
-                is_own_file && world.get::<Showing>(root).is_some_and(|shown| !shown.is_restored)
-            }),
+            Some(root) => {
+                loaded.filter(|_| is_own_file && world.get::<LoadedFromFile>(root).is_some())
+            }
             None => {
                 self.from_code.as_ref().filter(|saved| saved.name == name).map(|saved| &saved.file)
             }
