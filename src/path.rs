@@ -220,6 +220,12 @@ impl WidePath {
     pub(crate) fn line(&self) -> CentreLine<'_> {
         CentreLine::new(self.points(), self.closed)
     }
+
+    /// Its line, and the segments of that which make up a chunk.
+    #[inline]
+    pub(crate) fn chunk(&self, index: usize) -> (CentreLine<'_>, core::ops::Range<usize>) {
+        (self.line(), self.points.chunk_segments(index, self.line().segment_count()))
+    }
 }
 
 /// Puts the paths of a loaded scene above all older ones, in the order in which they were saved.

@@ -57,7 +57,7 @@ type ExtentChanged = Or<(
 )>;
 
 fn fit_spheres(mut paths: Query<(&mut Sphere, PathQuery), ExtentChanged>) {
-    for (mut sphere, source) in &mut paths {
+    paths.iter_mut().for_each(|(mut sphere, source)| {
         let placing = PathMeasure::new(source.path, source.transform.affine(), None).placing;
         let bounds = source.path.points.bounds();
         *sphere = Sphere {
@@ -65,7 +65,7 @@ fn fit_spheres(mut paths: Query<(&mut Sphere, PathQuery), ExtentChanged>) {
             is_draped: source.drape.is_some(),
             ..Sphere::round(bounds, stroke::reach(&source), &placing)
         };
-    }
+    });
 }
 
 fn send_hits(

@@ -1,5 +1,7 @@
 //! A path with all its looks, as drawing and picking read it.
 
+pub(crate) mod marks;
+
 use bevy::{
     camera::visibility::RenderLayers,
     ecs::{entity_disabling::Disabled, query::QueryData, world::DeferredWorld},

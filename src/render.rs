@@ -4,6 +4,8 @@
 //! |---|---|
 //! | Strip | A path's points as the shaders read them: a vertex for each, which becomes a quad's corners |
 //! | Chunk | Up to 64 segments of a strip. It is what is rebuilt, culled and simplified |
+//! | Chunk instance | A row that ties a chunk's vertices to its path |
+//! | Instance | One quad or disc: a word that points at a chunk instance |
 //! | Look | An optional component that changes how a path is drawn, such as dashes or an outline |
 //! | Plain | A flat path with round joins and caps and no look. It has no row of looks |
 //! | Mark | A dot, ring or arrowhead at an end of a path. Waypoints are drawn as marks too |
@@ -14,18 +16,18 @@
 //! An edit becomes pixels in three steps. The first two are the systems of [`UpdatePaths`], which runs
 //! in the game's own world after `Last`.
 //!
-//! 1. **Tables.** Each kind of edit has one system, which reads only the paths that changed.
+//! 1. **Tables.** Each kind of edit has one system in [`update`], which reads only the paths that changed.
 //!
 //!    | An edit of | Module | Rewrites |
 //!    |---|---|---|
-//!    | Points | [`strips`] | The chunks that it touched, or all if it has a value for each point |
-//!    | Width, colour, transform | [`styles`] | The path's row of the style table |
-//!    | A look | [`looks`] | Its row of the looks table |
-//!    | The trim | [`trims`] | Its row of the trim table, and its marks |
-//!    | A draped path or its terrain | [`drapes`] | Which triangles each chunk lies on |
+//!    | Points | `strips` | The chunks that it touched, or all if it has a value for each point |
+//!    | Width, colour, transform | `styles` | The path's row of the style table |
+//!    | A look, or anything of a `WidePath` that has looks | `looks` | Its row of the looks table, its marks and its chunk instances |
+//!    | The trim | `trims` | Its row of the trim table, and its marks |
+//!    | A draped path or its terrain | `drapes` | Which triangles each chunk lies on |
 //!
 //! 2. **Draws.** [`ranking`] deals out the depth keys of all paths, if their order has changed.
-//!    [`draw_list`] lists the quads and discs of all chunks, in clusters, once for all cameras.
+//!    [`draw_list`] sorts all chunks into clusters, once for all cameras.
 //!    [`views`] culls those clusters for each camera, picks their LOD, and merges them into draws.
 //!    [`frame`] packs the draws, and the copy commands for all that changed, for the render world.
 //!
@@ -33,27 +35,21 @@
 //!    `vertex.wesl` turns each instance into the corners of a quad or disc, by reading the tables.
 //!    `paint.wesl` finds each fragment's coverage, colour and depth.
 //!
-//! [`layout`] has every number that Rust and the shaders share, and [`memory`] the containers
-//! behind the tables. [`paths`] numbers the paths, and passes work from one system to the next.
+//! The systems share two resources: [`paths`] has what the CPU keeps of each path, and [`tables`] all
+//! that the shaders read. [`layout`] has every number that Rust and the shaders share.
 
-mod drapes;
 mod draw_list;
-mod footprint;
 mod frame;
 mod frustum;
 mod gpu;
 mod layout;
-mod looks;
-mod memory;
 mod meshes;
 mod paths;
 mod ranking;
-mod scene;
 mod shaders;
 pub(crate) mod stats;
-mod strips;
-mod styles;
-mod trims;
+mod tables;
+mod update;
 mod variant;
 mod views;
 
@@ -98,17 +94,11 @@ pub(crate) fn plugin(app: &mut App) {
 /// Sets up for a new device, at the start and after one is lost. To new systems every path counts as
 /// changed, so they fill the empty tables.
 fn start_afresh(world: &mut World) {
-    let device = world.resource::<RenderDevice>().clone();
+    let tables = tables::Tables::from_world(world);
+    world.insert_resource(tables);
     world.insert_resource(frame::Mailbox::default());
-    world.insert_resource(memory::staging::Staging::new(&device));
-    world.insert_resource(memory::gpu_tables::GpuTables::new(&device));
     world.insert_resource(paths::RenderPaths::default());
-    world.insert_resource(strips::Strips::default());
-    world.insert_resource(styles::Styles::default());
-    world.insert_resource(looks::Looks::default());
-    world.insert_resource(trims::Trims::default());
-    world.insert_resource(drapes::Drapes::default());
-    world.insert_resource(frustum::Cameras::default());
+    world.insert_resource(paths::Dirty::default());
     world.insert_resource(ranking::Ranking::default());
     world.insert_resource(draw_list::DrawList::default());
 
@@ -116,13 +106,12 @@ fn start_afresh(world: &mut World) {
     // Most of these have nothing to do in most frames, and so are not worth handing to a thread.
     schedule.set_executor(SingleThreadedExecutor::new()).add_systems(
         (
-            paths::assign_slots,
-            strips::update_strips,
-            styles::update_styles,
-            looks::update_looks,
-            trims::update_trims,
-            drapes::update_drapes,
-            frustum::find_cameras,
+            update::slots::assign_slots,
+            update::strips::update_strips,
+            update::styles::update_styles,
+            update::looks::update_looks,
+            update::trims::update_trims,
+            update::drapes::update_drapes,
             frame::water_levels.pipe(ranking::rank_paths),
             draw_list::update_draw_list,
             views::cull_views.pipe(frame::send_frame),

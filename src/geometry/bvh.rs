@@ -15,6 +15,12 @@ pub(crate) struct Bounds {
     pub max: Vec3A,
 }
 
+impl Default for Bounds {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
 impl Bounds {
     pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
 
@@ -38,6 +44,20 @@ impl Bounds {
         let centre = by.transform_point3a(self.min.midpoint(self.max));
         let half_size = by.matrix3.abs() * (self.max - self.min) / 2.0;
         Self { min: centre - half_size, max: centre + half_size }
+    }
+
+    /// Orders boxes by size, and those of one size along a Z-curve over the ground.
+    pub fn morton_code(self) -> u64 {
+        // The size of a cell is a power of 16, which is a float with the low bits of its exponent clear.
+        let cell_bits = (self.max - self.min).max_element().max(1e-12).to_bits() >> 25 << 25;
+        let cell = (self.min.midpoint(self.max) / f32::from_bits(cell_bits)).floor();
+        let [x, z] = [cell.x, cell.z].map(|cell| {
+            let bits = u64::from(cell as i32 as u32 ^ 1 << 27) & 0xfff_ffff;
+            // Each step moves the upper half of every group of bits apart from the lower.
+            let spread = |bits: u64, by: u32| (bits | bits << by) & (u64::MAX / ((1 << by) + 1));
+            [16, 8, 4, 2, 1].into_iter().fold(bits, spread)
+        });
+        u64::from(cell_bits) << 32 | x << 1 | z
     }
 
     pub fn distance_to(self, point: Vec3A) -> f32 {

@@ -1,224 +1,210 @@
-//! Lists the quads and discs of all paths, once for all views.
+//! Sorts the chunks of all paths into batches, which share a draw, and within those by place into
+//! clusters, which views cull. It is done once for all views.
 //!
-//! Each chunk is a *member* of the list. It has a row, its *chunk instance*, that ties its vertices to
-//! its path, and an *instance* for each quad and disc, which points at that row. Members are sorted
-//! into batches, which share a draw, and within those by place into clusters, which views cull.
+//! A listed chunk is a *member* of its cluster. It has a row, its *chunk instance*, that ties its
+//! vertices to its path, and an *instance* for each quad and disc, which points at that row.
 //!
 //! | When a chunk | The list |
 //! |---|---|
-//! | Moves, or changes within its listed instances | Rewrites its row and its bounds |
+//! | Moves, or changes within its listed instances | Widens its cluster's bounds, and rewrites its row if need be |
 //! | Is new, has outgrown them, or belongs in another batch | Appends it, in a new cluster |
 //! | Goes, or is appended anew | Zeroes its old row, which leaves a hole |
 //!
 //! Holes, small clusters and strayed members all cost a little in each frame. The list is rebuilt
 //! once they have cost about as much as that does.
 
-mod append;
 pub(super) mod batch;
-mod list;
-pub(super) mod lods;
 pub(super) mod member;
+pub(super) mod writer;
+
+use std::collections::BTreeMap;
 
 use bevy::{log::trace_span, prelude::*};
 
 use super::{
-    memory::staging::Staging,
-    paths::{Slot, Stage},
+    paths::{Dirty, RenderPath, RenderPaths, Slot},
     ranking::Ranking,
-    scene::{RenderPath, Scene},
+    tables::Tables,
 };
-use batch::{BatchKey, Extent};
-pub(super) use list::DrawList;
-use list::{Listed, Pending, Waste, is_at_rest};
-use member::{Instances, Part, extent_of};
+use batch::{Batch, BatchKey, Cluster, FRAMES_TO_REST};
+use member::Member;
 
+const MEMBERS_IN_A_CLUSTER: usize = 64;
+/// A member costs about as much to list as this many words of instances do.
+const WORDS_IN_A_MEMBER: usize = 256;
 /// A rebuild costs about as much as leaving every member out of place for this many frames.
-const FRAMES_A_REBUILD_IS_WORTH: u64 = 256;
-/// A list with this few members is rebuilt at every change, which costs next to nothing.
+const FRAMES_A_REBUILD_IS_WORTH: usize = 256;
+/// A list that costs no more than this many members is rebuilt at every change.
 const FEW_MEMBERS: usize = 256;
 /// An LOD still serves a chunk that has grown or shrunk by this factor.
 const LOD_LENIENCE: f32 = 1.2;
 
+#[derive(Resource, Default)]
+pub(super) struct DrawList {
+    pub batches: Vec<Batch>,
+    /// The index of each batch, in the order in which they are drawn.
+    pub batch_indices: BTreeMap<BatchKey, u32>,
+    /// The chunks that this frame must append.
+    pending: Vec<Pending>,
+    members: usize,
+    /// Since the last rebuild: the words and rows that holes have left behind, how many members have
+    /// come, gone or moved, and the sum of that number over the frames.
+    garbage: usize,
+    changes: usize,
+    debt: usize,
+}
+
+/// Those that are equal in the first two fields can share a cluster. The rest order them.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Pending {
+    batch: u32,
+    /// A chunk that is still changing would keep its cluster from an LOD.
+    is_changing: bool,
+    morton_code: u64,
+    spawn_order: u64,
+    slot: u32,
+    index: u32,
+}
+
 pub(super) fn update_draw_list(
-    (list, mut scene): (ResMut<DrawList>, Scene),
-    (ranking, mut staging): (Res<Ranking>, ResMut<Staging>),
+    (list, paths, tables): (ResMut<DrawList>, ResMut<RenderPaths>, ResMut<Tables>),
+    (ranking, mut dirty): (Res<Ranking>, ResMut<Dirty>),
 ) {
     let _span = trace_span!("draw list").entered();
-    let (list, mut gone) = (list.into_inner(), Vec::new());
-    list.of.sync_slots(&scene.paths, |listed| gone.push(listed));
-    gone.into_iter().for_each(|listed| list.remove_all(listed));
-
-    let mut dirty_clusters = Vec::new();
-    for slot in scene.paths.take_dirty(Stage::Listing) {
-        let path = scene.get(slot);
-        let key = path.map(|path| BatchKey::of(path, ranking.order_of(slot)));
-        if key.as_ref() != list.batches.get(list.of[slot].batch as usize).map(|batch| &batch.key) {
-            let listed = core::mem::take(&mut list.of[slot]);
-            list.remove_all(listed);
+    let (list, paths, tables) = (list.into_inner(), paths.into_inner(), tables.into_inner());
+    for slot in core::mem::take(&mut dirty.listing).into_ones() {
+        list.update_path(slot, &mut paths.all[slot], &ranking, tables);
+    }
+    if list.is_worth_rebuilding(tables) {
+        *list = default();
+        for (slot, path) in paths.all.iter_mut().enumerate() {
+            path.batch = None;
+            list.update_path(slot, path, &ranking, tables);
         }
-        if let Some(path) = path {
-            list.update_path(path, scene.paths.frame, &mut dirty_clusters);
-        }
+        (tables.chunks, tables.holes, tables.instance_words) = default();
     }
-
-    if list.is_worth_rebuilding() {
-        list.rebuild(&scene, &ranking, &mut staging);
-        return;
-    }
-    for [batch, cluster, _] in dirty_clusters {
-        let cluster = &mut list.batches[batch as usize].clusters[cluster as usize];
-        cluster.extent = extent_of(&cluster.members, &list.members).unwrap_or(cluster.extent);
-        cluster.is_extent_dirty = false;
-    }
-    if !list.pending.is_empty() {
-        list.append(&scene, &ranking, false, &mut staging);
-    }
+    list.append(paths, tables.frame);
 }
 
 impl DrawList {
-    fn remove_all(&mut self, listed: Listed) {
-        listed
-            .chunks
-            .into_iter()
-            .chain([listed.marks])
-            .flatten()
-            .for_each(|member| self.remove(member));
-    }
-
-    /// Follows a path's changes. The clusters whose extent must be found again are added to `dirty_clusters`.
     #[inline]
-    fn update_path(&mut self, path: RenderPath, frame: u32, dirty_clusters: &mut Vec<[u32; 3]>) {
-        let (strip, slot) = (path.strip, path.slot);
-        let Listed { chunks, dropped, .. } = &mut self.of[slot];
-        if (*dropped, chunks.len()) != (strip.dropped, strip.chunks.len()) {
-            let lost =
-                strip.dropped.wrapping_sub(core::mem::replace(dropped, strip.dropped)) as usize;
-            let mut gone: Vec<_> = chunks.drain(..lost.min(chunks.len())).collect();
-            gone.extend(chunks.drain(strip.chunks.len().min(chunks.len())..));
-            chunks.resize(strip.chunks.len(), None);
-            gone.into_iter().flatten().for_each(|member| self.remove(member));
-        }
-
-        // With looks, a chunk's row has the distance at which it starts, which any edit may change.
-        let concerns_all = path.style.moved_in == frame || path.looks.is_some();
-        let mut start = 0.0;
-        for (index, chunk) in strip.chunks.iter().enumerate() {
-            let is_rebuilt = chunk.built_in == frame;
-            if concerns_all || is_rebuilt || self.of[slot].chunks[index].is_none() {
-                self.update_part(
-                    Part { path, index: Some(index), start },
-                    is_rebuilt.then_some(frame),
-                    dirty_clusters,
-                );
-            }
-            start += f64::from(chunk.length);
-        }
-        if path.looks.is_some_and(|looks| looks.has_marks.contains(&true)) {
-            self.update_part(
-                Part { path, index: None, start: 0.0 },
-                path.drape.map(|_| frame),
-                dirty_clusters,
-            );
-        } else if let Some(member) = self.of[slot].marks.take() {
-            self.remove(member);
-        }
-    }
-
-    /// Brings a member up to date where it is or, if it no longer fits there, has it appended.
-    #[inline]
-    fn update_part(
+    fn update_path(
         &mut self,
-        part: Part,
-        rebuilt_in: Option<u32>,
-        dirty_clusters: &mut Vec<[u32; 3]>,
+        slot: Slot,
+        path: &mut RenderPath,
+        ranking: &Ranking,
+        tables: &mut Tables,
     ) {
-        let Some(index) = *self.of[part.path.slot].member_mut(part.index) else {
-            return self.queue(part, None);
-        };
-        let (member, cluster, rows) = self.entry(index);
-        let (extent, old) = (part.extent(), member.extent);
-        let fits = match part.path.drape {
-            Some(_) => rebuilt_in.is_none(),
-            None if rebuilt_in.is_none() && part.path.looks.is_none() => true,
-            None => member.instances.hold(part.instances(None)),
-        };
-        let change = extent.min_lod_error / old.min_lod_error;
-        let keeps_lod =
-            rebuilt_in.is_none() && (1.0 / LOD_LENIENCE..=LOD_LENIENCE).contains(&change);
-        if !fits || (member.has_lod && !keeps_lod) {
-            let outgrown = rebuilt_in.map(|_| member.instances);
-            self.remove(index);
-            return self.queue(part, outgrown);
+        let key = ranking.order_of(slot).map(|order| BatchKey::of(path, order));
+        if key.as_ref() != path.batch.map(|batch| &self.batches[batch as usize].key) {
+            path.strip.chunks.iter_mut().for_each(|chunk| chunk.unlist(tables));
+            path.batch = key.map(|key| {
+                *self.batch_indices.entry(key).or_insert_with_key(|key| {
+                    self.batches.push(Batch::new(key.clone(), path.entity));
+                    self.batches.len() as u32 - 1
+                })
+            });
         }
-
-        member.extent = Extent {
-            min_lod_error: if member.has_lod { old.min_lod_error } else { extent.min_lod_error },
-            ..extent
-        };
-        member.chunk_number = part.chunk_number();
-        if rebuilt_in.is_some() || part.path.looks.is_some() {
-            let mesh = rebuilt_in.map(|_| part.mesh());
-            cluster
-                .rows_of(member)
-                .for_each(|row| part.write_row(mesh, rows.edit(row, part.row_len())));
-        }
-        cluster.built_in =
-            rebuilt_in.filter(|_| extent.min_lod_error.is_finite()).unwrap_or(cluster.built_in);
-        if !core::mem::replace(&mut cluster.is_extent_dirty, true) {
-            dirty_clusters.push(member.cluster);
-        }
-        self.waste.changes += 1;
-    }
-
-    fn queue(&mut self, part: Part, outgrown: Option<Instances>) {
-        let (slot, index) = (part.path.slot, part.index.map(|index| index as u32));
-        *self.of[slot].member_mut(part.index) = None;
-        self.pending.push(Pending { slot, index, start: part.start, outgrown });
-        let size = part
-            .footprint()
-            .map_or(part.instances(None).count(), |own| own.instance_count() as u32);
-        self.waste.churned += u64::from(size);
-        self.waste.changes += 1;
-    }
-
-    fn is_worth_rebuilding(&mut self) -> bool {
-        let (Waste { listed, churned, changes, debt }, members) =
-            (&mut self.waste, self.members.len());
-        *changes = (*changes).min(members as u64 + 1);
-        *debt += *changes;
-        let cost = FRAMES_A_REBUILD_IS_WORTH * members.saturating_sub(FEW_MEMBERS) as u64;
-        2 * *churned > *listed || *debt > cost
-    }
-
-    fn rebuild(&mut self, scene: &Scene, ranking: &Ranking, staging: &mut Staging) {
-        // Those that are pending already have no member.
-        for (listed, slot) in self.of.iter_mut().zip((0..).map(Slot)) {
-            let Some(path) = scene.get(slot) else { continue };
-            let mut start = 0.0;
-            for ((member, chunk), index) in
-                listed.chunks.iter_mut().zip(&path.strip.chunks).zip(0..)
+        let (Some(batch), mut morton_code) = (path.batch, None) else { return };
+        for index in 0..path.strip.chunks.len() {
+            let chunk = &path.strip.chunks[index];
+            let has_changed = [chunk.built_in, path.style.stale_in].contains(&tables.frame);
+            if (has_changed || chunk.cluster.is_none())
+                && !self.refresh_or_unlist(slot, path, index, tables)
             {
-                if let Some(member) = member.take() {
-                    let own = self.members[member as usize].instances;
-                    let is_changing = !is_at_rest(chunk.built_in, scene.paths.frame);
-                    let needed =
-                        || Part { path, index: Some(index as usize), start }.instances(None);
-                    let outgrown = (is_changing && own != needed()).then_some(own);
-                    self.pending.push(Pending { slot, index: Some(index), start, outgrown });
-                }
-                start += f64::from(chunk.length);
+                let chunk = &path.strip.chunks[index];
+                let is_new = tables.frame.wrapping_sub(chunk.built_in) <= FRAMES_TO_REST;
+                let bounds = || path.world_bounds(path.strip.bounds(), path.reach());
+                self.pending.push(Pending {
+                    batch,
+                    is_changing: is_new && chunk.min_lod_error.is_finite(),
+                    morton_code: *morton_code.get_or_insert_with(|| bounds().morton_code()),
+                    spawn_order: path.style.spawn_order,
+                    slot: slot as u32,
+                    index: index as u32,
+                });
             }
-            self.pending.extend(listed.marks.take().map(|_| Pending { slot, ..default() }));
         }
-        let with_slack = self.pending.iter().filter(|pending| pending.outgrown.is_some()).count();
-        self.clear();
-        self.append(scene, ranking, true, staging);
-        self.shrink_rows();
+    }
 
-        // Slack, and clusters kept apart for changing chunks, are waste once those come to rest.
-        let clusters = self.batches.iter().flat_map(|batch| &batch.clusters);
-        let changing = clusters.filter(|cluster| cluster.built_in == scene.paths.frame);
-        let changing: usize = changing.map(|cluster| cluster.members.len()).sum();
-        self.waste.changes = (with_slack + changing.min(self.members.len() - changing)) as u64;
+    /// Brings a chunk up to date, and returns whether it can stay where it is listed.
+    #[inline]
+    fn refresh_or_unlist(
+        &mut self,
+        slot: Slot,
+        path: &mut RenderPath,
+        index: usize,
+        tables: &mut Tables,
+    ) -> bool {
+        let member @ Member { chunk, .. } = Member::new(path, index);
+        let (needed, extent) = (member.instances(&chunk.mesh), member.extent());
+        let (is_rebuilt, has_lod) = (chunk.built_in == tables.frame, chunk.has_listed_lod());
+        let growth = extent.min_lod_error / chunk.min_lod_error;
+        let fits = chunk.instances.hold(needed)
+            && (!has_lod || (1.0 / LOD_LENIENCE..=LOD_LENIENCE).contains(&growth));
+        let place = chunk.cluster.filter(|_| fits);
+        if let Some([batch, cluster]) = place {
+            if is_rebuilt || path.looks.is_some() {
+                chunk.meshes().for_each(|mesh| member.write_row(slot, mesh, &mut tables.chunks));
+            }
+            let cluster = &mut self.batches[batch as usize].clusters[cluster as usize];
+            cluster.extent = cluster.extent.union(extent);
+            if is_rebuilt && extent.min_lod_error.is_finite() {
+                cluster.built_in = tables.frame;
+            }
+            self.changes += 1;
+        }
+
+        let chunk = &mut path.strip.chunks[index];
+        if place.is_none() {
+            let with_slack = needed.with_slack(chunk.instances).filter(|_| is_rebuilt);
+            // Slack is waste once the chunk comes to rest.
+            self.changes += usize::from(with_slack.is_some());
+            chunk.instances = with_slack.unwrap_or(needed);
+            chunk.unlist(tables);
+        }
+        if place.is_none() || !has_lod {
+            chunk.min_lod_error = extent.min_lod_error;
+        }
+        place.is_some()
+    }
+
+    /// Counts this frame's holes and changes.
+    fn is_worth_rebuilding(&mut self, tables: &mut Tables) -> bool {
+        let (words, listed) = (tables.instance_words.iter().sum::<u32>() as usize, self.members);
+        for [batch, cluster] in core::mem::take(&mut tables.holes) {
+            let cluster = &mut self.batches[batch as usize].clusters[cluster as usize];
+            cluster.holes += 1;
+            self.garbage += 1 + cluster.words / cluster.members.len();
+            (self.members, self.changes) = (self.members - 1, self.changes + 1);
+        }
+        self.changes = (self.changes + self.pending.len()).min(listed);
+        self.debt += self.changes;
+        let cost = self.members + self.pending.len() + words / WORDS_IN_A_MEMBER;
+        3 * self.garbage > listed + words
+            || self.debt > FRAMES_A_REBUILD_IS_WORTH * cost.saturating_sub(FEW_MEMBERS)
+    }
+
+    /// Puts the pending chunks in new clusters.
+    fn append(&mut self, paths: &mut RenderPaths, frame: u32) {
+        let mut pending = core::mem::take(&mut self.pending);
+        pending.sort_unstable();
+        // Clusters that are kept apart for changing chunks are waste once those come to rest.
+        let changing = pending.iter().filter(|chunk| chunk.is_changing).count();
+        self.changes += changing.min(pending.len() - changing);
+        self.members += pending.len();
+        let runs = pending.chunk_by(|a, b| (a.batch, a.is_changing) == (b.batch, b.is_changing));
+        for run in runs.flat_map(|run| run.chunks(MEMBERS_IN_A_CLUSTER)) {
+            let clusters = &mut self.batches[run[0].batch as usize].clusters;
+            let members = run.iter().map(|&Pending { batch, slot, index, .. }| {
+                let path = &mut paths.all[slot as Slot];
+                path.strip.chunks[index as usize].cluster = Some([batch, clusters.len() as u32]);
+                let number = path.strip.dropped.wrapping_add(index);
+                ([slot, number], Member::new(path, index as usize).extent())
+            });
+            let age = if run[0].is_changing { 0 } else { FRAMES_TO_REST + 1 };
+            let cluster = Cluster::new(members, frame.wrapping_sub(age));
+            clusters.extend(cluster);
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! What each camera can see, and how large.
 
-use bevy::{camera::visibility::RenderLayers, math::DMat4, prelude::*};
+use bevy::{camera::visibility::RenderLayers, ecs::system::SystemParam, math::DMat4, prelude::*};
 
 use crate::geometry::bvh::Bounds;
 
@@ -48,11 +48,8 @@ impl ViewFrustum {
         let units_in_a_pixel = clip_from_view.z_axis.z.abs() / focal_pixels * (1 << 24) as f32;
         let (horizon, key_budget, slope_key_budget) = if clip_from_view.w_axis.w == 1.0 {
             let horizon = f32::INFINITY.copysign(world_from_view.affine().z_axis.y);
-            (
-                horizon,
-                1 << (units_in_a_pixel as u32).clamp(512, MOST_KEYS).ilog2(),
-                2.0 * units_in_a_pixel,
-            )
+            let key_budget = 1 << (units_in_a_pixel as u32).clamp(512, MOST_KEYS).ilog2();
+            (horizon, key_budget, 2.0 * units_in_a_pixel)
         } else {
             (eye.y, MOST_KEYS, (1 << 24) as f32 / focal_pixels)
         };
@@ -86,18 +83,19 @@ impl ViewFrustum {
     }
 }
 
-/// The cameras that draw in this frame.
-#[derive(Resource, Default)]
-pub(super) struct Cameras(pub Vec<(Entity, ViewFrustum, RenderLayers)>);
+type CameraData =
+    (Entity, &'static Camera, &'static GlobalTransform, Option<&'static RenderLayers>);
 
-pub(super) fn find_cameras(
-    all: Query<(Entity, &Camera, &GlobalTransform, Option<&RenderLayers>), With<Camera3d>>,
-    mut cameras: ResMut<Cameras>,
-) {
-    let active = all.iter().filter_map(|(entity, camera, transform, layers)| {
-        let viewport = camera.physical_viewport_size().filter(|_| camera.is_active)?;
-        let frustum = ViewFrustum::new(camera.clip_from_view(), transform, viewport);
-        Some((entity, frustum, layers.cloned().unwrap_or_default()))
-    });
-    cameras.0 = active.collect();
+#[derive(SystemParam)]
+pub(super) struct Cameras<'w, 's>(Query<'w, 's, CameraData, With<Camera3d>>);
+
+impl Cameras<'_, '_> {
+    /// Those that draw in this frame.
+    pub fn iter(&self) -> impl Iterator<Item = (Entity, ViewFrustum, &RenderLayers)> {
+        self.0.iter().filter_map(|(entity, camera, transform, layers)| {
+            let viewport = camera.physical_viewport_size().filter(|_| camera.is_active)?;
+            let frustum = ViewFrustum::new(camera.clip_from_view(), transform, viewport);
+            Some((entity, frustum, layers.unwrap_or_default()))
+        })
+    }
 }

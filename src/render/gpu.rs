@@ -5,7 +5,6 @@ mod bindings;
 mod draw;
 mod pipelines;
 mod transmission;
-mod view;
 mod water;
 
 use bevy::{
@@ -28,12 +27,11 @@ use bevy::{
 
 use super::{
     frame::{Frame, Mailbox},
-    memory::staging::OnGpuThread,
+    tables::staging::OnGpuThread,
 };
-use bindings::Binder;
+use bindings::{Binder, BoundViews};
 use draw::DrawPaths;
 use pipelines::SpecializedPipelines;
-use view::BoundViews;
 use water::Waters;
 
 pub(super) fn add_to(render_app: &mut SubApp) {
@@ -65,7 +63,7 @@ pub(super) fn add_to(render_app: &mut SubApp) {
 
 /// It is reset with a new device, to which an older frame does not belong.
 #[derive(Resource, Default)]
-struct ReceivedFrame(Option<Frame>);
+struct ReceivedFrame(Option<OnGpuThread<Frame>>);
 
 fn receive_frame(
     In(water_levels): In<Vec<f32>>,
@@ -91,7 +89,7 @@ fn queue_views(
     let mut old_views = core::mem::take(&mut views.0);
     let Some(mut frame) = received.0.take() else { return };
     if !frame.copies.is_empty() {
-        queue.submit(frame.copies.drain(..).map(OnGpuThread::take));
+        queue.submit(frame.copies.drain(..));
     }
 
     let draw_function = draw_functions.read().id::<DrawPaths>();
@@ -99,19 +97,16 @@ fn queue_views(
         let id = RetainedViewEntity::new(camera.into(), None, 0);
         let (Some(phase), Some(&key)) = (phases.get_mut(&id), view_keys.get(&id)) else { continue };
         let uniforms = old_views.remove(&id).map(|old| old.uniforms);
+        let levels = draws.waters_below;
         let mut view = binder.bind(key, draws, &frame, uniforms);
         let highest_covered = transmissive.get(&id).and_then(|meshes| {
-            transmission::highest_covered_tier(
-                meshes,
-                &waters,
-                view.draws.waters_below,
-                &binder.pipelines.cache,
-            )
+            transmission::highest_covered_tier(meshes, &waters, levels, &binder.pipelines.cache)
         });
-        for of_tier in view.draws.draws.chunk_by(|a, b| a.tier == b.tier) {
-            let is_covered = Some(of_tier[0].tier.into()) <= highest_covered;
+        for of_tier in view.draws.chunk_by(|a, b| a.draw.tier == b.draw.tier) {
+            let tier = of_tier[0].draw.tier;
+            let is_covered = Some(tier.into()) <= highest_covered;
             let phase = if is_covered { &mut view.covered_tiers } else { &mut *phase };
-            water::add_tier(phase, of_tier[0].tier, draw_function);
+            water::add_tier(phase, tier, draw_function);
         }
         views.0.insert(id, view);
     }

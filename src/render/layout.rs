@@ -6,6 +6,8 @@
 use core::fmt::Write;
 use std::sync::LazyLock;
 
+use glam::Vec4;
+
 use crate::{
     geometry::strip::{GENTLE_TURN_COSINE, vertex_count},
     looks::{
@@ -15,12 +17,13 @@ use crate::{
 };
 
 pub(super) type Texel = [u32; 4];
+pub(super) const TEXEL_BYTES: u64 = size_of::<Texel>() as u64;
 /// The texels in one line of a texture.
 pub(super) const LINE: usize = LINE_TEXELS as usize;
 
 #[inline]
-pub(super) fn float_texel(floats: impl Into<[f32; 4]>) -> Texel {
-    floats.into().map(f32::to_bits)
+pub(super) fn float_texel(floats: impl Into<Vec4>) -> Texel {
+    bytemuck::cast(floats.into())
 }
 
 /// The textures that hold the tables, in the order of their bindings.
@@ -212,6 +215,11 @@ pub(super) static LOOKS_LAYOUT: LazyLock<LooksLayout> = LazyLock::new(|| {
     let words = FIELDS.iter().map(|(_, fields)| fields.iter().flat_map(&mut allocate).collect());
     LooksLayout { words: words.collect(), row_texels: used.len() as u32 }
 });
+
+/// The address in the looks table of the mark at a path's start, for 0, or at its end.
+pub(super) fn mark_address(row: u32, end: usize) -> u32 {
+    row * LOOKS_LAYOUT.row_texels + LOOKS_MARKS + end as u32 * MARK_TEXELS
+}
 
 /// The shader module `layout`: the constants above, and a flag such as `LOOK_OUTLINE` for each look.
 pub(super) fn constants_wesl() -> String {

@@ -1,193 +1,171 @@
-//! Gives each path a slot, by which all tables index it, and passes work from one system to the next.
+//! What the renderer keeps of each path.
 
-use core::{
-    mem::{Discriminant, discriminant},
-    ops::{Index, IndexMut},
-};
+pub(super) mod chunk;
+pub(super) mod footprint;
+pub(super) mod instances;
+pub(super) mod looks;
+pub(super) mod strip;
+pub(super) mod values;
 
-use bevy::{
-    ecs::entity_disabling::Disabled, log::trace_span, platform::collections::HashMap, prelude::*,
-};
+use core::mem::{Discriminant, discriminant};
+use std::sync::Arc;
 
-use super::{
-    layout::{LINE_TEXELS, STYLE_TEXELS},
-    memory::{staging::Staging, table::RowAllocator},
-};
-use crate::{fault::Fault, path::WidePath};
+use bevy::{camera::visibility::RenderLayers, math::Affine3A, prelude::*};
+use fixedbitset::FixedBitSet;
 
-/// A path's number, for as long as it has a [`WidePath`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Slot(pub u32);
+use super::tables::table::RowAllocator;
+use crate::{fault::Fault, geometry::bvh::Bounds};
+use footprint::Drape;
+use looks::Looks;
+use strip::Strip;
 
-/// A part of a path's update, each of which can find a fault. The first two run by change detection. The
-/// rest also run when an earlier one marks them dirty: a style marks looks, looks mark the trim and the
-/// drape, and all but the trim mark the listing.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Stage {
-    Strip,
-    Style,
-    Looks,
-    Drape,
-    /// Faults from here on do not stop the path from being listed.
-    Dashes,
-    Trim,
-    /// Its rank and its entries in the draw list.
-    Listing,
-}
-
-const STAGES: usize = Stage::Listing as usize + 1;
-
-impl Stage {
-    const fn bit(self) -> u8 {
-        1 << self as u8
-    }
-}
+/// A path's number, for as long as it has a `WidePath`. It is its row of the style table.
+pub(super) type Slot = usize;
 
 #[derive(Resource, Default)]
 pub(super) struct RenderPaths {
-    /// Counts frames, and wraps.
-    pub frame: u32,
-    /// The slots whose paths went in this frame. New paths may already have them.
-    pub removed: Vec<Slot>,
+    /// By slot. A free slot holds a path that shows nothing.
+    pub all: Vec<RenderPath>,
     /// By entity index. Queries give entities nearly in order, which a hash map would scatter.
-    slots: Vec<Option<(Entity, Slot)>>,
-    rows: RowAllocator,
-    pub entities: Vec<Entity>,
-    /// For each slot, a bit for each [`Stage`] that is asked for, and for each that has a fault.
-    dirty_bits: Vec<u8>,
-    fault_bits: Vec<u8>,
-    dirty: [Vec<Slot>; STAGES],
-    logged: HashMap<Slot, [Option<Discriminant<Fault>>; STAGES]>,
+    pub slots: Vec<Option<(Entity, u32)>>,
+    pub rows: RowAllocator,
 }
 
 impl RenderPaths {
     #[inline]
     pub fn slot(&self, entity: Entity) -> Option<Slot> {
         let (owner, slot) = (*self.slots.get(entity.index_u32() as usize)?)?;
-        (owner == entity).then_some(slot)
+        (owner == entity).then_some(slot as Slot)
     }
 
-    /// Asks for a later stage to be run on a path in this frame.
+    /// The slot and index of a cluster's member, unless it has left a hole there.
     #[inline]
-    pub fn mark_dirty(&mut self, slot: Slot, stage: Stage) {
-        let bits = &mut self.dirty_bits[slot.0 as usize];
-        if *bits & stage.bit() == 0 {
-            *bits |= stage.bit();
-            self.dirty[stage as usize].push(slot);
-        }
+    pub fn listed(&self, [slot, number]: [u32; 2], cluster: [u32; 2]) -> Option<(Slot, usize)> {
+        let strip = &self.all.get(slot as Slot)?.strip;
+        let index = number.wrapping_sub(strip.dropped) as usize;
+        (strip.chunks.get(index)?.cluster == Some(cluster)).then_some((slot as Slot, index))
     }
+}
 
-    pub fn dirty(&self, stage: Stage) -> &[Slot] {
-        &self.dirty[stage as usize]
-    }
+/// The slots that one system has left for a later one in this frame.
+#[derive(Resource, Default)]
+pub(super) struct Dirty {
+    pub looks: FixedBitSet,
+    pub trims: FixedBitSet,
+    pub drapes: FixedBitSet,
+    /// For the ranking and the draw list.
+    pub listing: FixedBitSet,
+}
 
-    pub fn take_dirty(&mut self, stage: Stage) -> Vec<Slot> {
-        let slots = core::mem::take(&mut self.dirty[stage as usize]);
-        slots.iter().for_each(|slot| self.dirty_bits[slot.0 as usize] &= !stage.bit());
-        slots
-    }
+/// A part of a path's update, which can find a fault.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) enum Stage {
+    Strip,
+    Style,
+    Looks,
+    Drape,
+    /// Faults from here on do not keep the path out of the draw list.
+    LookWarning,
+    Trim,
+}
 
-    /// Whether every stage before `stage` is free of faults.
-    #[inline]
-    pub fn is_valid_before(&self, slot: Slot, stage: Stage) -> bool {
-        self.fault_bits[slot.0 as usize] & (stage.bit() - 1) == 0
-    }
+#[derive(Default)]
+pub(super) struct Style {
+    /// From the space of its points, so with its height.
+    pub world_from_points: Affine3A,
+    /// The most that the transform stretches a length.
+    pub scale: f32,
+    pub half_width: f32,
+    /// The strip's `flat_y`, which the row's origin includes.
+    pub flat_y: f32,
+    /// The last frame in which the bounds and rows of all its chunks went out of date.
+    pub stale_in: u32,
+    /// `None` until its row is written.
+    pub color: Option<Color>,
+    pub color_hash: u64,
+    pub alpha: f32,
+    pub layer: i8,
+    pub spawn_order: u64,
+    pub is_visible: bool,
+    /// What its components ask for, even while a fault keeps that from it.
+    pub wants_looks: bool,
+    pub wants_drape: bool,
+    /// `None` for the default layer.
+    pub render_layers: Option<Arc<RenderLayers>>,
+}
 
-    /// Whether it has no fault that stops it from being listed.
-    #[inline]
-    pub fn is_drawable(&self, slot: Slot) -> bool {
-        self.is_valid_before(slot, Stage::Dashes)
+pub(super) struct RenderPath {
+    pub entity: Entity,
+    pub strip: Strip,
+    pub style: Style,
+    pub looks: Option<Box<Looks>>,
+    pub drape: Option<Box<Drape>>,
+    /// Its batch in the draw list, while it is shown.
+    pub batch: Option<u32>,
+    faults: Vec<(Stage, Discriminant<Fault>)>,
+}
+
+impl RenderPath {
+    pub fn new(entity: Entity) -> Self {
+        let (strip, style, looks, drape, batch, faults) = default();
+        Self { entity, strip, style, looks, drape, batch, faults }
     }
 
     /// Notes how a stage went, and logs a fault that is new. Returns whether a fault came or went.
     #[inline]
-    pub fn report(&mut self, slot: Slot, stage: Stage, outcome: Result<(), Fault>) -> bool {
-        let had_fault = self.fault_bits[slot.0 as usize] & stage.bit() != 0;
-        if had_fault || outcome.is_err() {
-            self.log(slot, stage, outcome);
-        }
-        had_fault != outcome.is_err()
+    pub fn report(&mut self, stage: Stage, outcome: Result<(), Fault>) -> bool {
+        (outcome.is_err() || !self.faults.is_empty()) && self.log(stage, outcome)
     }
 
     #[cold]
-    fn log(&mut self, slot: Slot, stage: Stage, outcome: Result<(), Fault>) {
-        let (bits, logged) =
-            (&mut self.fault_bits[slot.0 as usize], self.logged.entry(slot).or_default());
-        *bits = *bits & !stage.bit() | outcome.map_or(stage.bit(), |()| 0);
-        let old = core::mem::replace(
-            &mut logged[stage as usize],
-            outcome.as_ref().err().map(discriminant),
-        );
-        match outcome {
-            Err(fault) if old != Some(discriminant(&fault)) => {
-                warn!("the WidePath of entity {} {fault}", self.entities[slot.0 as usize]);
+    fn log(&mut self, stage: Stage, outcome: Result<(), Fault>) -> bool {
+        let old = self.faults.iter().position(|&(own, _)| own == stage);
+        let old = old.map(|index| self.faults.swap_remove(index).1);
+        if let Err(fault) = outcome {
+            if old != Some(discriminant(&fault)) {
+                warn!("the WidePath of entity {} {fault}", self.entity);
             }
-            _ if *bits == 0 => _ = self.logged.remove(&slot),
-            _ => {}
+            self.faults.push((stage, discriminant(&fault)));
         }
+        old.is_some() != outcome.is_err()
     }
-}
 
-pub(super) fn assign_slots(
-    added: Query<Entity, (Added<WidePath>, Allow<Disabled>)>,
-    mut removed: RemovedComponents<WidePath>,
-    (paths, staging): (ResMut<RenderPaths>, Res<Staging>),
-) {
-    let _span = trace_span!("slots").entered();
-    let paths = paths.into_inner();
-    (paths.frame, paths.removed) = (paths.frame.wrapping_add(1), Vec::new());
-    for entity in removed.read() {
-        let Some(slot) = paths.slot(entity) else { continue };
-        paths.slots[entity.index_u32() as usize] = None;
-        if core::mem::take(&mut paths.fault_bits[slot.0 as usize]) != 0 {
-            paths.logged.remove(&slot);
-        }
-        paths.rows.release(slot.0);
-        paths.removed.push(slot);
-    }
-    if paths.rows.end() == 0 {
-        *paths =
-            RenderPaths { frame: paths.frame, removed: paths.removed.split_off(0), ..default() };
-    }
-    added.iter().for_each(|entity| {
-        let Some(row) = paths.rows.allocate(staging.max_lines * LINE_TEXELS / STYLE_TEXELS) else {
-            return warn_once!("the WidePath of entity {entity} {}", Fault::NoRoom("paths"));
-        };
-        let index = entity.index_u32() as usize;
-        paths.slots.resize(paths.slots.len().max(index + 1), None);
-        paths.slots[index] = Some((entity, Slot(row)));
-        paths.entities.resize(paths.rows.end(), entity);
-        paths.entities[row as usize] = entity;
-    });
-    paths.dirty_bits.resize(paths.rows.end(), 0);
-    paths.fault_bits.resize(paths.rows.end(), 0);
-}
-
-/// A value for each slot.
-#[derive(Default, Deref, DerefMut)]
-pub(super) struct PerPath<T>(Vec<T>);
-
-impl<T: Default> PerPath<T> {
-    /// Hands the values of this frame's removed paths to `release`, and makes room for new paths.
-    pub fn sync_slots(&mut self, paths: &RenderPaths, mut release: impl FnMut(T)) {
-        paths.removed.iter().for_each(|&slot| release(core::mem::take(&mut self[slot])));
-        self.0.resize_with(paths.entities.len(), T::default);
-        self.0.shrink_to(2 * self.0.len());
-    }
-}
-
-impl<T> Index<Slot> for PerPath<T> {
-    type Output = T;
-
+    /// Whether it is visible, and every stage before `stage` is up to date and free of faults.
     #[inline]
-    fn index(&self, slot: Slot) -> &T {
-        &self.0[slot.0 as usize]
+    pub fn is_ready_for(&self, stage: Stage) -> bool {
+        self.style.is_visible && self.faults.iter().all(|&(own, _)| own >= stage)
     }
-}
 
-impl<T> IndexMut<Slot> for PerPath<T> {
+    /// Whether it belongs in the draw list.
     #[inline]
-    fn index_mut(&mut self, slot: Slot) -> &mut T {
-        &mut self.0[slot.0 as usize]
+    pub fn is_shown(&self) -> bool {
+        let has_paint = !self.strip.chunks.is_empty() && self.alpha() > 0.0 && self.reach() > 0.0;
+        has_paint && self.is_ready_for(Stage::LookWarning)
+    }
+
+    /// That of its most opaque part.
+    #[inline]
+    pub fn alpha(&self) -> f32 {
+        self.looks.as_ref().map_or(self.style.alpha, |looks| looks.alphas.1)
+    }
+
+    /// Whether other parts are less opaque than that.
+    #[inline]
+    pub fn is_uneven(&self) -> bool {
+        self.looks.as_ref().is_some_and(|own| own.traits.fades || own.alphas.0 < own.alphas.1)
+    }
+
+    /// How far its line and waypoints reach from the centre line, in its own units.
+    #[inline]
+    pub fn reach(&self) -> f32 {
+        let reach = self.looks.as_ref().map(|looks| looks.reach);
+        reach.map_or(self.style.half_width, |reach| reach.quad.max(reach.join).max(reach.waypoint))
+    }
+
+    /// The box in the world round all that is within `reach` of `own`, a box in the path's space.
+    #[inline]
+    pub fn world_bounds(&self, own: Bounds, reach: f32) -> Bounds {
+        let rise = if self.strip.is_flat() { 0.0 } else { reach };
+        own.grown(vec3a(reach, rise, reach)).transformed(&self.style.world_from_points)
     }
 }

@@ -39,7 +39,9 @@ pub(super) struct LookMasks(Vec<u32>);
 impl LookMasks {
     /// `flags` themselves or, once there are too many sets, the smallest that holds them.
     pub fn mask_for(&mut self, flags: u32) -> u32 {
-        if !self.0.contains(&flags) && self.0.len() < MOST_MASKS {
+        if self.0.contains(&flags) {
+            return flags;
+        } else if self.0.len() < MOST_MASKS {
             self.0.push(flags);
         }
         let holding = self.0.iter().copied().filter(|mask| flags & !mask == 0);

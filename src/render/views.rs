@@ -5,167 +5,106 @@ pub(super) mod passes;
 
 use core::ops::Range;
 
-use bevy::{
-    camera::visibility::RenderLayers, ecs::entity::EntityHashMap, log::trace_span, prelude::*,
-};
+use bevy::{ecs::entity::EntityHashMap, log::trace_span, prelude::*};
 
 use super::{
-    draw_list::{
-        DrawList,
-        batch::{Batch, Cluster},
-        lods::{CHUNKS_SIMPLIFIED_IN_A_FRAME, LodMaker, level_for},
-    },
-    frustum::{Cameras, FrustumHit, ViewFrustum},
+    draw_list::{DrawList, batch::Batch, member::Member, writer::InstanceWriter},
+    frustum::{Cameras, ViewFrustum},
     layout::{PRIMITIVES, Primitive},
     ranking::Ranking,
     stats::WidePathStats,
-    variant::Variant,
 };
 use passes::{Draw, VisibleBatch};
 
-/// PassUniforms this many instances that are out of view costs less than a further draw.
+/// Drawing this many instances that are out of view costs less than a further draw.
 const LONGEST_GAP: u32 = 256;
 
 /// All that the render world needs to draw one camera's paths.
 pub(super) struct ViewDraws {
     pub draws: Vec<Draw>,
-    /// Each with one of its paths, to name in a warning.
-    pub variants: Vec<(Variant, Entity)>,
     /// Depth keys are shifted up by this many bits.
     pub key_shift: u32,
     /// How many levels of water it looks down on.
     pub waters_below: usize,
 }
 
-/// A cluster in view.
-struct Visible {
-    batch: usize,
-    cluster: usize,
-    hit: FrustumHit,
-}
-
 pub(super) fn cull_views(
-    (cameras, ranking): (Res<Cameras>, Res<Ranking>),
-    (mut list, mut lods): (ResMut<DrawList>, LodMaker),
+    (cameras, ranking, list): (Cameras, Res<Ranking>, ResMut<DrawList>),
+    mut writer: InstanceWriter,
 ) -> (EntityHashMap<ViewDraws>, WidePathStats) {
     let _span = trace_span!("views").entered();
-    let (mut stats, mut budget) = (WidePathStats::default(), CHUNKS_SIMPLIFIED_IN_A_FRAME);
-    let views = cameras.0.iter().map(|(camera, frustum, layers)| {
-        let visible = cull(&list, frustum, layers);
-        let wanted = visible
-            .iter()
-            .map(|seen| (seen.batch, seen.cluster, level_for(seen.hit.pixels_per_unit)));
-        let frame = lods.scene.paths.frame;
-        let wanted = wanted.filter(|&(batch, cluster, level)| {
-            list.batches[batch].clusters[cluster].wants_lod(level, frame)
+    let (DrawList { batches, batch_indices, .. }, mut stats) = (list.into_inner(), default());
+    *writer.simplified = 0;
+    let views = cameras.iter().map(|(camera, frustum, layers)| {
+        let waters_below = ranking.water_levels.partition_point(|&level| level < frustum.eye.y);
+        let visible = batch_indices.iter().filter_map(|(key, &index)| {
+            let batch = &mut batches[index as usize];
+            let instances = (layers.intersects(key.render_layers.as_deref().unwrap_or_default()))
+                .then(|| cull(batch, index, &frustum, &mut writer, &mut stats))
+                .filter(|all| all.iter().any(|ranges| !ranges.is_empty()))?;
+            let tier = key.order.tier.min(waters_below as u8);
+            Some(VisibleBatch { key, tier, example: batch.example, instances })
         });
-        let wanted: Vec<_> = wanted.collect();
-        lods.make(&mut list, &wanted, &mut budget);
-        (*camera, view_draws(&list, &visible, frustum, &ranking, &mut stats))
+        let draws = passes::order(visible.collect(), &ranking.bands, frustum.horizon);
+        stats.draws += draws.iter().map(|draw| draw.instances.len()).sum::<usize>();
+        // Planes that are not level agree only roughly, so their keys must lie farther apart.
+        let room = frustum.slope_key_budget / (ranking.key_count + 1);
+        let key_shift = if ranking.has_slopes { room.max(1).ilog2() } else { 0 };
+        (camera, ViewDraws { draws, key_shift, waters_below })
     });
     (views.collect(), stats)
 }
 
-/// The clusters in view, in the order of their batches.
-fn cull(list: &DrawList, frustum: &ViewFrustum, layers: &RenderLayers) -> Vec<Visible> {
-    let mut visible = Vec::new();
-    for (key, &batch) in &list.batch_indices {
-        if layers.intersects(key.render_layers.as_deref().unwrap_or_default()) {
-            let (batch, clusters) = (batch as usize, list.batches[batch as usize].clusters.iter());
-            let clusters = clusters.enumerate().filter(|(_, cluster)| cluster.listed > 0);
-            visible.extend(clusters.filter_map(|(cluster, Cluster { extent, .. })| {
-                Some(Visible {
-                    batch,
-                    cluster,
-                    hit: frustum.test(extent.bounds, extent.margin_pixels)?,
+/// The GPU instances of a batch that are in view, by `Primitive`.
+fn cull(
+    batch: &mut Batch,
+    index: u32,
+    frustum: &ViewFrustum,
+    writer: &mut InstanceWriter,
+    stats: &mut WidePathStats,
+) -> [Vec<Range<u32>>; 3] {
+    let (mut instances, words) = (<[Vec<_>; 3]>::default(), batch.key.words_per_instance());
+    let mut seen: Vec<Range<usize>> = Vec::new();
+    for number in 0..batch.clusters.len() {
+        let (cluster, id) = (&batch.clusters[number], [index, number as u32]);
+        let (extent, members) = (cluster.extent, cluster.members.len());
+        let hit = frustum.test(extent.bounds, extent.margin_pixels);
+        let Some(hit) = hit.filter(|_| cluster.holes < members) else { continue };
+        seen.clear();
+        if hit.is_fully_inside {
+            seen.push(0..members);
+        } else {
+            let is_seen = |&place: &usize| {
+                writer.paths.listed(cluster.members[place], id).is_some_and(|(slot, index)| {
+                    let bounds = Member::new(&writer.paths.all[slot], index).bounds();
+                    frustum.test(bounds, extent.margin_pixels).is_some()
                 })
-            }));
+            };
+            seen.extend((0..members).filter(is_seen).map(|place| place..place + 1));
         }
-    }
-    visible
-}
+        if seen.is_empty() {
+            continue;
+        }
 
-fn view_draws(
-    list: &DrawList,
-    visible: &[Visible],
-    frustum: &ViewFrustum,
-    ranking: &Ranking,
-    stats: &mut WidePathStats,
-) -> ViewDraws {
-    let waters_below = ranking.water_levels.partition_point(|&level| level < frustum.eye.y);
-    let (mut variants, mut variant_indices) =
-        (Vec::new(), bevy::platform::collections::HashMap::new());
-    let batches = visible.chunk_by(|a, b| a.batch == b.batch).map(|visible| {
-        let batch @ Batch { key, example, .. } = &list.batches[visible[0].batch];
-        let variant = *variant_indices.entry(key.variant).or_insert_with(|| {
-            variants.push((key.variant, *example));
-            variants.len() - 1
-        });
-        let mut instances: [Vec<Range<u32>>; 3] = default();
-        visible
-            .iter()
-            .for_each(|seen| add_cluster(list, batch, seen, frustum, &mut instances, stats));
-        VisibleBatch { key, tier: key.order.tier.min(waters_below as u8), variant, instances }
-    });
-    let draws = passes::order(batches.collect(), &ranking.bands, frustum.horizon);
-    stats.draws += draws.len();
-    // Planes that are not level agree only roughly, so their keys must lie farther apart.
-    let room =
-        if ranking.has_slopes { frustum.slope_key_budget / (ranking.key_count + 1) } else { 0 };
-    ViewDraws { draws, variants, key_shift: room.max(1).ilog2(), waters_below }
-}
-
-/// Adds the GPU instances of a cluster's members that are in view.
-fn add_cluster(
-    list: &DrawList,
-    batch: &Batch,
-    seen: &Visible,
-    frustum: &ViewFrustum,
-    instances: &mut [Vec<Range<u32>>; 3],
-    stats: &mut WidePathStats,
-) {
-    let (cluster, FrustumHit { pixels_per_unit, is_fully_inside }) =
-        (&batch.clusters[seen.cluster], seen.hit);
-    let (starts, words) =
-        (&cluster.list(level_for(pixels_per_unit)).starts, batch.key.words_per_instance());
-    // Whether anything of this cluster has been added, for each primitive.
-    let mut is_begun = [false; 3];
-    let mut add = |members: Range<usize>, needs_joins: bool| {
-        for primitive in
-            PRIMITIVES.into_iter().filter(|&primitive| needs_joins || primitive != Primitive::Join)
-        {
+        let starts = writer.list_for(batch, id, hit.pixels_per_unit);
+        let needs_joins = hit.pixels_per_unit >= extent.min_zoom_for_joins;
+        for primitive in PRIMITIVES.into_iter().filter(|&of| needs_joins || of != Primitive::Join) {
             let (at, together) = (primitive as usize, primitive.per_gpu_instance());
-            let [start, end] =
-                [members.start, members.end].map(|member| starts[member][at] / words);
-            if start == end {
-                continue;
-            }
-            *if primitive == Primitive::Quad { &mut stats.quads } else { &mut stats.discs } +=
-                (end - start) as usize;
-            let (start, end) = (start / together, end.div_ceil(together));
-            let is_in_cluster = core::mem::replace(&mut is_begun[at], true);
-            match instances[at].last_mut() {
-                Some(last)
-                    if last.end == start
-                        || (is_in_cluster && start <= last.end + LONGEST_GAP / together) =>
-                {
-                    last.end = end
+            let mut gap = 0;
+            for places in &seen {
+                let [start, end] =
+                    [places.start, places.end].map(|place| starts[place][at] / words);
+                *if primitive == Primitive::Quad { &mut stats.quads } else { &mut stats.discs } +=
+                    (end - start) as usize;
+                if start < end {
+                    // Between clusters lie other lists, so only a gap within one can be drawn.
+                    let gap = core::mem::replace(&mut gap, LONGEST_GAP / together);
+                    passes::add(&mut instances[at], start / together..end.div_ceil(together), gap);
                 }
-                _ => instances[at].push(start..end),
             }
         }
-    };
-    let needs_joins = pixels_per_unit >= cluster.extent.min_zoom_for_joins;
-    if is_fully_inside {
-        return add(0..cluster.members.len(), needs_joins);
     }
-    for (place, member) in
-        cluster.members.iter().map(|&index| &list.members[index as usize]).enumerate()
-    {
-        if member.is_listed()
-            && frustum.test(member.extent.bounds, member.extent.margin_pixels).is_some()
-        {
-            add(place..place + 1, needs_joins);
-        }
-    }
+    // PointValues lie in the order in which views first wanted them.
+    instances.iter_mut().for_each(|ranges| ranges.sort_by_key(|range| range.start));
+    instances
 }

@@ -188,3 +188,30 @@ fn the_sharp_turns_of_a_thin_line_are_round_whatever_its_caps() {
         }
     }
 }
+
+#[test]
+fn one_outline_among_thousands_of_colours_lets_none_creep_farther_up_a_wall() {
+    let mut canvas = Canvas::new();
+    // So narrow a lens magnifies the creep to many pixels.
+    let lens = Projection::from(PerspectiveProjection { fov: 0.005, ..default() });
+    let eye = Transform::from_xyz(0.0, 100.0, 100.0).looking_at(Vec3::ZERO, Vec3::Y);
+    canvas.set_camera((lens, eye, Msaa::Off));
+    let wall = Transform::from_xyz(0.0, 1.0, -1.0);
+    canvas.spawn_mesh(Cuboid::from_length(2.0), unlit(NOTHING), wall);
+    let mut elsewhere = |shade: usize| {
+        let color = LinearRgba::gray(shade as f32 / 4000.0);
+        canvas.spawn(WidePath::new([Vec2::splat(900.0)]).with_color(color))
+    };
+    let oldest = elsewhere(0);
+    (1..4000).for_each(|shade| _ = elsewhere(shade));
+    canvas.spawn(WidePath::new([Vec2::ZERO]).with_width(9.0).with_height(0.0));
+    let creep = |canvas: &mut Canvas| {
+        offscreen::settle(&mut canvas.app).unwrap();
+        let picture = canvas.picture();
+        (0..SIZE.y / 2).filter(|&y| colour_in(&picture, uvec2(SIZE.x / 2, y)).red > 0.5).count()
+    };
+    let without = creep(&mut canvas);
+    canvas.entity(oldest).insert(PathOutline::default());
+    let with = creep(&mut canvas);
+    assert!((1..=without).contains(&with), "{without} pixels became {with}");
+}

@@ -3,6 +3,7 @@
 use bevy::{
     asset::{RenderAssetUsages, io::embedded::EmbeddedAssetRegistry},
     camera::{primitives::Aabb, visibility::VisibilityClass},
+    ecs::entity_disabling::Disabled,
     gltf::GltfSceneName,
     image::{CompressedImageFormats, ImageSampler, ImageType},
     mesh::MeshCompressionArgs,
@@ -377,4 +378,23 @@ fn a_compressed_mesh_is_draped_on_as_any_other() {
     canvas.spawn((red(&CORNER, 2.0), DrapeOn(terrain)));
     offscreen::settle(&mut canvas.app).unwrap();
     expect_on(&mut canvas, &hills, |at| one_coat_if(distance_to(&CORNER, at) < 1.0));
+}
+
+#[test]
+fn a_path_stays_on_a_disabled_terrain_while_others_come_and_go() {
+    let (mut canvas, hills) = (Canvas::new(), Hills::rolling(20));
+    let mut spawn_draped = |hills: &Hills, x: f32| {
+        let placing = Transform::from_xyz(x, 0.0, 0.0);
+        let terrain = canvas.spawn_mesh(hills.mesh(), unlit(NOTHING), placing);
+        canvas.spawn((zigzag(), placing, DrapeOn(terrain)));
+        offscreen::settle(&mut canvas.app).unwrap();
+        terrain
+    };
+    let (own, larger) = (spawn_draped(&hills, 0.0), spawn_draped(&Hills::rolling(60), 900.0));
+    canvas.entity(own).insert(Disabled);
+    canvas.entity(larger).despawn();
+    (0..3).for_each(|_| _ = canvas.step());
+    canvas.entity(own).remove::<Disabled>();
+    offscreen::settle(&mut canvas.app).unwrap();
+    canvas.check(|ray, slack| on_route(hills.cast(ray), slack));
 }

@@ -9,15 +9,18 @@ use crate::{
     geometry::bvh::Bounds,
     render::{
         layout::{LOOK_SLOPED, Primitive},
-        ranking::DrawOrder,
-        scene::RenderPath,
+        paths::RenderPath,
+        ranking::entry::DrawOrder,
         variant::Variant,
     },
 };
 
+/// A chunk must hold still for this many frames before an LOD of it is likely to pay.
+pub(super) const FRAMES_TO_REST: u32 = 4;
+
 /// Paths with the same key can share a draw. Keys sort in the order in which they are drawn.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(in crate::render) struct BatchKey {
+pub(crate) struct BatchKey {
     pub order: DrawOrder,
     /// Whether its parts overlap in a way that would be seen if both were painted.
     pub needs_prepass: bool,
@@ -29,16 +32,14 @@ pub(in crate::render) struct BatchKey {
 
 impl BatchKey {
     #[inline]
-    pub(super) fn of(path: RenderPath, order: DrawOrder) -> Self {
-        let mut variant = path.looks.map_or_default(|looks| looks.variant);
+    pub(super) fn of(path: &RenderPath, order: DrawOrder) -> Self {
+        let mut variant = path.looks.as_ref().map_or_default(|looks| looks.variant);
         variant.features.is_draped = path.drape.is_some();
-        let is_sloped = path.looks.is_some_and(|looks| looks.flags & LOOK_SLOPED != 0);
+        let is_sloped = path.looks.as_ref().is_some_and(|looks| looks.flags & LOOK_SLOPED != 0);
+        let is_flat = !is_sloped && path.drape.is_none();
         Self {
             order,
-            needs_prepass: path.alpha() < 1.0
-                || path.is_uneven()
-                || is_sloped
-                || path.drape.is_some(),
+            needs_prepass: path.alpha() < 1.0 || path.is_uneven() || !is_flat,
             has_opaque_paint: path.alpha() == 1.0,
             variant,
             render_layers: path.style.render_layers.clone(),
@@ -56,19 +57,24 @@ impl BatchKey {
     }
 }
 
-pub(in crate::render) struct Batch {
+pub(crate) struct Batch {
     pub key: BatchKey,
     pub clusters: Vec<Cluster>,
     /// One of its paths, to name in a warning.
     pub example: Entity,
-    /// For each primitive, the words that are kept for its next clusters, and those that it has used.
-    pub(super) spare: [Range<u32>; 3],
-    pub(super) words: [u32; 3],
+    /// For each primitive, the words that are kept for its next lists, and how many it has used.
+    pub(super) rooms: [(Range<u32>, u32); 3],
+}
+
+impl Batch {
+    pub(super) fn new(key: BatchKey, example: Entity) -> Self {
+        Self { key, clusters: Vec::new(), example, rooms: default() }
+    }
 }
 
 /// What a view must know of some chunks in order to cull them and choose their detail.
 #[derive(Clone, Copy)]
-pub(in crate::render) struct Extent {
+pub(crate) struct Extent {
     /// In the world's space.
     pub bounds: Bounds,
     /// How many pixels past its bounds it may be drawn.
@@ -90,26 +96,32 @@ impl Extent {
     }
 }
 
-/// Up to 64 members of one batch that lie near each other.
-pub(in crate::render) struct Cluster {
-    /// Indices into the draw list's members.
-    pub members: Box<[u32]>,
-    /// How many of those are not holes.
-    pub listed: usize,
+/// Where a cluster's instances are: for each member and then for the end, the first word in each
+/// primitive's buffer.
+pub(crate) type Starts = Arc<[[u32; 3]]>;
+
+/// Up to 64 chunks of one batch that lie near each other.
+pub(crate) struct Cluster {
+    /// The slot of each one's path, and its index plus the chunks that the path has dropped.
+    pub members: Box<[[u32; 2]]>,
+    pub holes: usize,
     pub extent: Extent,
     /// The last frame in which a member that could have an LOD was built.
     pub(super) built_in: u32,
-    pub(super) is_extent_dirty: bool,
-    pub full: InstanceList,
-    /// Each with its level: it strays by at most 2 to that power. `None` is the same as `full`.
-    pub(super) lods: Vec<(i8, Option<InstanceList>)>,
+    /// Each with its level: it strays by at most 2 to that power.
+    pub(super) lists: Vec<(i8, Starts)>,
+    /// How many words all those take.
+    pub(super) words: usize,
 }
 
-/// Where a cluster's instances are, at one LOD.
-#[derive(Default)]
-pub(in crate::render) struct InstanceList {
-    /// For each member and then for the end, the first word in each primitive's buffer.
-    pub starts: Vec<[u32; 3]>,
-    /// The address of each member's chunk instance.
-    pub(super) rows: Vec<u32>,
+impl Cluster {
+    /// `None` if there are no members.
+    pub(super) fn new(
+        all: impl Iterator<Item = ([u32; 2], Extent)>,
+        built_in: u32,
+    ) -> Option<Self> {
+        let (members, extents): (Vec<_>, Vec<_>) = all.unzip();
+        let extent = extents.into_iter().reduce(Extent::union)?;
+        Some(Self { members: members.into(), holes: 0, extent, built_in, lists: vec![], words: 0 })
+    }
 }

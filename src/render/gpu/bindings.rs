@@ -1,30 +1,52 @@
 //! Finds the pipelines and bind groups for a view's draws.
 
 use bevy::{
+    core_pipeline::core_3d::Transparent3d,
     ecs::system::SystemParam,
     pbr::MeshPipelineKey,
     platform::collections::{HashMap, HashSet},
     prelude::*,
     render::{
         render_asset::RenderAssets,
+        render_phase::SortedRenderPhase,
         render_resource::*,
         renderer::{RenderDevice, RenderQueue},
         texture::{FallbackImage, GpuImage},
+        view::RetainedViewEntity,
     },
 };
 
-use super::{
-    pipelines::{PASS_UNIFORMS_SIZE, Pipelines, tables_layout},
-    view::{BoundView, PASS_STRIDE},
-};
+use super::pipelines::{PASS_UNIFORMS_SIZE, Pipelines, tables_layout};
 use crate::render::{
     frame::Frame,
     layout::{ALL_LOOKS, PRIMITIVES, Pass},
     variant::{Features, Variant},
-    views::ViewDraws,
+    views::{ViewDraws, passes::Draw},
 };
 
 const PASSES: [Pass; 4] = [Pass::Opaque, Pass::DepthPrepass, Pass::Paint, Pass::Occluded];
+/// The alignment that any device accepts for the offset of a uniform.
+pub(super) const PASS_STRIDE: u32 = 256;
+
+#[derive(Resource, Default)]
+pub(super) struct BoundViews(pub HashMap<RetainedViewEntity, BoundView>);
+
+pub(super) struct BoundView {
+    /// Those whose material and image are ready.
+    pub draws: Vec<BoundDraw>,
+    /// For each pass, the shaders' `PassUniforms`.
+    pub uniforms: Buffer,
+    /// The items that are drawn before transmissive meshes, and not in the transparent pass.
+    pub covered_tiers: SortedRenderPhase<Transparent3d>,
+}
+
+pub(super) struct BoundDraw {
+    pub draw: Draw,
+    /// The specialised one, and then the general one.
+    pub pipelines: [CachedRenderPipelineId; 2],
+    pub tables: BindGroup,
+    pub instances: Buffer,
+}
 
 #[derive(SystemParam)]
 pub(super) struct Binder<'w, 's> {
@@ -42,38 +64,16 @@ impl Binder<'_, '_> {
     pub fn bind(
         &mut self,
         key: MeshPipelineKey,
-        draws: ViewDraws,
+        ViewDraws { draws, key_shift, .. }: ViewDraws,
         frame: &Frame,
         uniforms: Option<Buffer>,
     ) -> BoundView {
         // These are compiled from the start, so that a first path or look shows at once.
-        let with_looks =
-            Variant { features: Features { looks: ALL_LOOKS, ..default() }, ..default() };
-        for (variant, primitives) in
-            [(Variant::default(), &PRIMITIVES[..2]), (with_looks, &PRIMITIVES)]
-        {
-            primitives
-                .iter()
-                .for_each(|&primitive| _ = self.pipelines.get(key, variant, primitive, false));
+        let plain = PRIMITIVES[..2].iter().map(|&primitive| (0, primitive));
+        for (looks, primitive) in plain.chain(PRIMITIVES.map(|primitive| (ALL_LOOKS, primitive))) {
+            let variant = Variant { features: Features { looks, ..default() }, ..default() };
+            self.pipelines.get(key, variant, primitive, false);
         }
-        let mut found = HashMap::new();
-        let pipelines = draws.draws.iter().map(|draw| {
-            let (variant, is_occluded) =
-                (draws.variants[draw.variant].0, draw.pass == Pass::Occluded);
-            *found.entry((draw.variant, draw.primitive, is_occluded)).or_insert_with(|| {
-                let general = Variant { features: variant.features.general(), ..variant };
-                // A path of this kind may gain joins or marks at any time.
-                let primitives = PRIMITIVES.into_iter().filter(|_| general.features.looks != 0);
-                primitives.for_each(|primitive| {
-                    _ = self.pipelines.get(key, general, primitive, is_occluded)
-                });
-                let [own, general] = [variant, general]
-                    .map(|variant| self.pipelines.get(key, variant, draw.primitive, is_occluded));
-                Some([own?, general?])
-            })
-        });
-        let pipelines = pipelines.collect();
-
         let uniforms = uniforms.unwrap_or_else(|| {
             self.device.create_buffer(&BufferDescriptor {
                 label: Some("wide_path_passes"),
@@ -82,31 +82,33 @@ impl Binder<'_, '_> {
                 mapped_at_creation: false,
             })
         });
-        if !draws.draws.is_empty() {
+        if !draws.is_empty() {
             let passes = PASSES.map(|pass| {
                 let mut words = [0; PASS_STRIDE as usize / size_of::<u32>()];
-                words[..3].copy_from_slice(&[pass as u32, frame.ticks, draws.key_shift]);
+                words[..3].copy_from_slice(&[pass as u32, frame.ticks, key_shift]);
                 words[3..6].copy_from_slice(&frame.table_starts);
                 words
             });
             self.queue.write_buffer(&uniforms, 0, bytemuck::cast_slice(&passes));
         }
         let mut by_image = HashMap::new();
-        let tables = draws.variants.iter().map(|&(Variant { image, .. }, example)| {
-            by_image
-                .entry(image)
-                .or_insert_with(|| self.tables(image, example, frame, &uniforms))
-                .clone()
+        let draws = draws.into_iter().filter_map(|draw| {
+            let Draw { variant, primitive, example, .. } = draw;
+            let general = Variant { features: variant.features.general(), ..variant };
+            let mut get =
+                |variant, of| self.pipelines.get(key, variant, of, draw.pass == Pass::Occluded);
+            // A path of this kind may gain joins or marks at any time.
+            PRIMITIVES
+                .iter()
+                .filter(|_| general.features.looks != 0)
+                .for_each(|&of| _ = get(general, of));
+            let pipelines = [get(variant, primitive)?, get(general, primitive)?];
+            let bind_tables = || self.tables(variant.image, example, frame, &uniforms);
+            let tables = by_image.entry(variant.image).or_insert_with(bind_tables).clone()?;
+            let instances = frame.gpu.instances[primitive as usize].clone();
+            Some(BoundDraw { draw, pipelines, tables, instances })
         });
-        let tables = tables.collect();
-        BoundView {
-            draws,
-            pipelines,
-            tables,
-            uniforms,
-            instances: frame.gpu.instances.clone(),
-            covered_tiers: default(),
-        }
+        BoundView { draws: draws.collect(), uniforms, covered_tiers: default() }
     }
 
     /// `None` while the image is not ready, and for one that has a fault, which is logged once.
@@ -134,14 +136,11 @@ impl Binder<'_, '_> {
         let [strips, styles, looks, draw_list, terrain] =
             frame.gpu.textures.each_ref().map(|(_, view)| view);
         let pass = BufferBinding { buffer: uniforms, offset: 0, size: PASS_UNIFORMS_SIZE };
-        let entries =
-            (pass, strips, styles, looks, draw_list, terrain, &image.texture_view, &image.sampler);
+        let (view, sampler) = (&image.texture_view, &image.sampler);
+        let entries = (pass, strips, styles, looks, draw_list, terrain, view, sampler);
+        let entries = BindGroupEntries::sequential(entries);
         let layout = self.pipelines.cache.get_bind_group_layout(&tables_layout());
-        Some(self.device.create_bind_group(
-            "wide_path_tables",
-            &layout,
-            &BindGroupEntries::sequential(entries),
-        ))
+        Some(self.device.create_bind_group("wide_path_tables", &layout, &entries))
     }
 
     /// Why an image cannot be bound, if it has loaded and cannot. Trying would quit the game.

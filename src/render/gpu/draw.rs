@@ -21,8 +21,8 @@ use bevy::{
 };
 
 use super::{
+    bindings::{BoundDraw, BoundViews, PASS_STRIDE},
     pipelines::{TABLES_BIND_GROUP, material_of},
-    view::{BoundViews, PASS_STRIDE},
     water::tier_of,
 };
 use crate::render::{layout::Primitive, meshes};
@@ -57,37 +57,28 @@ impl RenderCommand<Transparent3d> for DrawTier {
             (pipelines.into_inner(), meshes.into_inner(), allocators.into_inner());
 
         // Whatever is not ready yet, such as a pipeline that is compiling, waits as a mesh's would.
-        let draws = view.draws.draws.iter().zip(&view.pipelines);
-        for (draw, ids) in draws.filter(|(draw, _)| Some(draw.tier) == tier_of(item)) {
-            let mut issue = || {
-                let pipeline =
-                    (*ids)?.into_iter().find_map(|id| pipelines.get_render_pipeline(id))?;
-                let tables = view.tables[draw.variant].as_ref()?;
-                let mesh =
-                    if draw.primitive == Primitive::Quad { meshes::QUADS } else { meshes::DISC }
-                        .id();
-                let material = material_of(view.draws.variants[draw.variant].0);
-                let slab = allocators
-                    .get(&material.type_id())?
-                    .get(materials.get(material)?.binding.group)?;
-                let (vertices, indices) =
-                    (meshes.mesh_vertex_slice(&mesh)?, meshes.mesh_index_slice(&mesh)?);
+        let mut issue = |BoundDraw { draw, pipelines: ids, tables, instances }: &'w BoundDraw| {
+            let pipeline = ids.iter().find_map(|&id| pipelines.get_render_pipeline(id))?;
+            let mesh = if draw.primitive == Primitive::Quad { meshes::QUADS } else { meshes::DISC };
+            let (vertices, indices) =
+                (meshes.mesh_vertex_slice(&mesh.id())?, meshes.mesh_index_slice(&mesh.id())?);
+            let material = material_of(draw.variant);
+            let slab =
+                allocators.get(&material.type_id())?.get(materials.get(material)?.binding.group)?;
 
-                pass.set_render_pipeline(pipeline);
-                pass.set_bind_group(TABLES_BIND_GROUP, tables, &[draw.pass as u32 * PASS_STRIDE]);
-                pass.set_bind_group(MATERIAL_BIND_GROUP_INDEX, slab.bind_group()?, &[]);
-                pass.set_vertex_buffer(0, vertices.buffer.slice(..));
-                pass.set_vertex_buffer(1, view.instances[draw.primitive as usize].slice(..));
-                pass.set_index_buffer(indices.buffer.slice(..), IndexFormat::Uint16);
-                pass.draw_indexed(
-                    indices.range,
-                    vertices.range.start as i32,
-                    draw.instances.clone(),
-                );
-                Some(())
-            };
-            issue();
-        }
+            pass.set_render_pipeline(pipeline);
+            pass.set_bind_group(TABLES_BIND_GROUP, tables, &[draw.pass as u32 * PASS_STRIDE]);
+            pass.set_bind_group(MATERIAL_BIND_GROUP_INDEX, slab.bind_group()?, &[]);
+            pass.set_vertex_buffer(0, vertices.buffer.slice(..));
+            pass.set_vertex_buffer(1, instances.slice(..));
+            pass.set_index_buffer(indices.buffer.slice(..), IndexFormat::Uint16);
+            for range in draw.instances.iter().cloned() {
+                pass.draw_indexed(indices.range.clone(), vertices.range.start as i32, range);
+            }
+            Some(())
+        };
+        let of_tier = view.draws.iter().filter(|bound| Some(bound.draw.tier) == tier_of(item));
+        of_tier.for_each(|bound| _ = issue(bound));
         RenderCommandResult::Success
     }
 }

@@ -15,7 +15,7 @@ use bevy::{
     },
 };
 
-use super::{view::BoundViews, water::Waters};
+use super::{bindings::BoundViews, water::Waters};
 
 /// The highest tier of paths that a mesh of `phase` may cover. The view looks down on `levels` waters.
 pub(super) fn highest_covered_tier(

@@ -18,7 +18,7 @@ use bevy::{
     },
 };
 
-use super::view::BoundViews;
+use super::bindings::BoundViews;
 
 /// A translucent mesh counts as water if it is this many times as wide as it is high.
 const LEAST_FLATNESS: f32 = 20.0;
@@ -55,8 +55,7 @@ pub(super) fn find_waters(
     transmissive: Res<ViewSortedRenderPhases<Transmissive3d>>,
     (views, mut waters): (Res<BoundViews>, ResMut<Waters>),
 ) -> Vec<f32> {
-    let with_paths =
-        views.0.iter().filter(|(_, view)| !view.draws.draws.is_empty()).map(|(id, _)| id);
+    let with_paths = views.0.iter().filter(|(_, view)| !view.draws.is_empty()).map(|(id, _)| id);
     let translucent = with_paths.flat_map(|id| {
         let blended = phases.get(id).into_iter().flat_map(|phase| phase.items.keys());
         blended.chain(transmissive.get(id).into_iter().flat_map(|phase| phase.items.keys()))
@@ -119,7 +118,7 @@ pub(super) fn lay_waters_between_tiers(
     waters: Res<Waters>,
 ) {
     for (id, view) in &views.0 {
-        let top = view.draws.draws.last().map(|draw| usize::from(draw.tier));
+        let top = view.draws.last().map(|last| usize::from(last.draw.tier));
         let (Some(phase), Some(levels @ 1..)) = (phases.get_mut(id), top) else { continue };
         phase.items.sort_by_cached_key(|(_, entity), item| {
             let water = waters.level_index(*entity, levels);

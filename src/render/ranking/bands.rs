@@ -10,7 +10,7 @@ const TOLERANCE: f32 = 1e-5;
 
 /// The heights that one path takes up, or several that overlap in height.
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::render) struct Band {
+pub(crate) struct Band {
     pub floor: f32,
     pub ceiling: f32,
     /// Whether all of it lies in one horizontal plane.

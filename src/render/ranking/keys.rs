@@ -14,6 +14,7 @@
 
 use core::ops::Range;
 
+use super::entry::Entry;
 use crate::{
     path::order::ALPHA_STEPS,
     render::layout::{BLEND_KEYS, OPACITY_STEPS, Texel},
@@ -25,50 +26,20 @@ const _: () = assert!(ALPHA_STEPS.is_multiple_of(OPACITY_STEPS - 1));
 /// Opaque paths of one layer are split into this many groups at most. An edge is smooth over the
 /// paint of an earlier group, but stepped over that of its own.
 const MOST_OPAQUE_GROUPS: usize = 4;
-/// The turn of a path that has not been given one.
-pub(super) const NO_TURN: u16 = u16::MAX;
-
-/// What is known of a path's paint, and its place in the order.
-#[derive(Clone, Copy, PartialEq)]
-pub(in crate::render) struct Entry {
-    pub color_hash: u64,
-    pub slot: u32,
-    /// Paths with the same rank share keys.
-    pub rank: u32,
-    pub turn: u16,
-    pub band: u8,
-    pub layer: i8,
-    /// The step of opacity of its most opaque part.
-    pub step: u8,
-    /// Whether other parts are less opaque than that.
-    pub is_uneven: bool,
-    /// Whether it has an outline or something painted on it, which need keys of their own.
-    pub is_layered: bool,
-}
-
-impl Entry {
-    fn is_like(&self, other: &Self) -> bool {
-        (self.color_hash, self.layer, self.band) == (other.color_hash, other.layer, other.band)
-    }
-
-    fn is_opaque(&self) -> bool {
-        u32::from(self.step) == OPACITY_STEPS - 1
-    }
-
-    fn key_count(&self) -> u32 {
-        if self.is_layered { 3 } else { 1 }
-    }
-}
 
 /// Gives each entry a rank and a turn, so that about `budget` keys serve them all. A turn that
 /// changes moves a path to another batch, so all keep theirs for as long as that fits the budget.
 pub(super) fn share_ranks(entries: &mut [Entry], budget: u32, turns: &mut u16) {
-    let needed: u32 = entries.chunk_by(Entry::is_like).map(|alike| alike[0].key_count()).sum();
+    for step in entries.chunk_by_mut(|a, b| a.shares_layer(b) && a.paint.step == b.paint.step) {
+        let keys = if step.iter().any(|entry| entry.paint.is_layered) { 3 } else { 1 };
+        step.iter_mut().for_each(|entry| entry.keys = keys);
+    }
+    let needed: u32 = entries.chunk_by(Entry::is_like).map(|alike| u32::from(alike[0].keys)).sum();
     let has_too_many_turns = 4 * needed < 3 * budget * u32::from(turns.saturating_sub(1));
     if has_too_many_turns || rank_with(entries, *turns) > budget {
         // The spare eighth lets many paths come and go before it must be done again.
         *turns = if needed <= budget { 1 } else { (needed + needed / 8).div_ceil(budget) as u16 };
-        entries.iter_mut().for_each(|entry| entry.turn = NO_TURN);
+        entries.iter_mut().for_each(|entry| entry.turn = None);
         rank_with(entries, *turns);
     }
 }
@@ -79,17 +50,15 @@ pub(super) fn share_ranks(entries: &mut [Entry], budget: u32, turns: &mut u16) {
 /// second is despawned, the rest keep both.
 fn rank_with(entries: &mut [Entry], turns: u16) -> u32 {
     // The turns below `min_turn` belong to unlike paths of this rank, and those below `next_turn` to any.
-    let (mut rank, mut keys, mut min_turn, mut next_turn) = (0, 0, NO_TURN, NO_TURN);
+    let (mut rank, mut keys, mut min_turn, mut next_turn) = (0, 0, u16::MAX, u16::MAX);
     for alike in entries.chunk_by_mut(Entry::is_like) {
         min_turn = min_turn.max(next_turn);
         for entry in alike {
-            if entry.turn == NO_TURN {
-                entry.turn = if min_turn < turns { min_turn } else { 0 };
+            let turn = *entry.turn.get_or_insert(if min_turn < turns { min_turn } else { 0 });
+            if turn < min_turn {
+                (rank, keys, min_turn, next_turn) = (rank + 1, keys + u32::from(entry.keys), 0, 0);
             }
-            if entry.turn < min_turn {
-                (rank, keys, min_turn, next_turn) = (rank + 1, keys + entry.key_count(), 0, 0);
-            }
-            (entry.rank, next_turn) = (rank, next_turn.max(entry.turn + 1));
+            (entry.rank, next_turn) = (rank, next_turn.max(turn + 1));
         }
     }
     keys
@@ -98,12 +67,12 @@ fn rank_with(entries: &mut [Entry], turns: u16) -> u32 {
 /// Splits entries into blend groups.
 pub(super) fn blend_groups(entries: &[Entry], has_keys_to_spare: bool) -> Vec<Range<usize>> {
     let mut lengths = Vec::new();
-    for layer in entries.chunk_by(|a, b| (a.band, a.layer) == (b.band, b.layer)) {
-        let (translucent, opaque) =
-            layer.split_at(layer.partition_point(|entry| !entry.is_opaque()));
-        if opaque.iter().any(|entry| entry.is_uneven) {
+    for layer in entries.chunk_by(Entry::shares_layer) {
+        let is_translucent = |entry: &Entry| u32::from(entry.paint.step) < OPACITY_STEPS - 1;
+        let (translucent, opaque) = layer.split_at(layer.partition_point(is_translucent));
+        if opaque.iter().any(|entry| entry.paint.is_uneven) {
             lengths.push(layer.len());
-        } else if !has_keys_to_spare || opaque.iter().any(|entry| entry.is_layered) {
+        } else if !has_keys_to_spare || opaque.iter().any(|entry| entry.paint.is_layered) {
             // Outlines merge only within a group.
             lengths.extend([translucent.len(), opaque.len()]);
         } else {
@@ -120,28 +89,28 @@ pub(super) fn blend_groups(entries: &[Entry], has_keys_to_spare: bool) -> Vec<Ra
 /// Hands out the keys of one blend group from `next_key` on, of which `for_steps` go to soft edges.
 /// `set_keys` gets those of each path's fill, of its outline, and of the edge between the two.
 pub(super) fn assign(
-    mut group: &[Entry],
-    (next_key, for_steps): (&mut u32, u32),
-    steps: &mut [Texel],
-    mut set_keys: impl FnMut(&Entry, [u32; 3]),
+    mut group: &mut [Entry],
+    next_key: &mut u32,
+    (steps, for_steps): (&mut [Texel], u32),
+    mut set_keys: impl FnMut(&mut Entry, [u32; 3]),
 ) {
     for (step, texel) in (0..).zip(steps) {
         texel[0] = *next_key;
-        let entries;
-        (entries, group) =
-            group.split_at(group.partition_point(|entry| u32::from(entry.step) <= step));
-        let (Some(oldest), Some(newest)) = (entries.first(), entries.last()) else {
+        let count = group.partition_point(|entry| u32::from(entry.paint.step) <= step);
+        let entries = group.split_off_mut(..count).unwrap_or_default();
+        let ends = [entries.first(), entries.last()].map(|entry| entry.map(|entry| entry.rank));
+        let [Some(oldest), Some(newest)] = ends else {
             *next_key += (step + 1) * for_steps / OPACITY_STEPS - step * for_steps / OPACITY_STEPS;
             continue;
         };
         // All outlines lie below all fills, and each fill has a key above it for what is painted on it.
-        let (first, ranks) = (*next_key + 1, newest.rank - oldest.rank + 1);
-        let (blend, first_fill, stride) = match entries.iter().any(|entry| entry.is_layered) {
+        let (first, ranks) = (*next_key + 1, newest - oldest + 1);
+        let (blend, first_fill, stride) = match entries.iter().any(|entry| entry.paint.is_layered) {
             true => (first + ranks, first + ranks + BLEND_KEYS, 2),
             false => (first, first, 1),
         };
         for entry in entries {
-            let rank = entry.rank - oldest.rank;
+            let rank = entry.rank - oldest;
             let keys = [first_fill + rank * stride, first + rank, blend];
             set_keys(entry, keys.map(|key| key.min(u32::from(u16::MAX) - BLEND_KEYS)));
         }

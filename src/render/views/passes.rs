@@ -2,28 +2,32 @@
 
 use core::ops::Range;
 
+use bevy::ecs::entity::Entity;
+
 use crate::render::{
     draw_list::batch::BatchKey,
     layout::{PRIMITIVES, Pass, Primitive},
     ranking::bands::Band,
+    variant::Variant,
 };
 
-#[derive(Debug)]
-pub(in crate::render) struct Draw {
+/// Draw calls that have one pipeline and one set of bindings.
+pub(crate) struct Draw {
     /// How many levels of water are drawn before it.
     pub tier: u8,
     pub pass: Pass,
     pub primitive: Primitive,
-    /// An index into the view's variants.
-    pub variant: usize,
-    pub instances: Range<u32>,
+    pub variant: Variant,
+    /// One of its paths, to name in a warning.
+    pub example: Entity,
+    pub instances: Vec<Range<u32>>,
 }
 
 /// The instances of one batch that a view sees.
 pub(super) struct VisibleBatch<'a> {
     pub key: &'a BatchKey,
     pub tier: u8,
-    pub variant: usize,
+    pub example: Entity,
     /// By `Primitive`.
     pub instances: [Vec<Range<u32>>; 3],
 }
@@ -45,9 +49,7 @@ pub(super) fn order(mut batches: Vec<VisibleBatch>, bands: &[Band], horizon: f32
             for group in band.chunk_by(|a, b| a.key.order.blend_group == b.key.order.blend_group) {
                 draws.add_in_any_order(Pass::DepthPrepass, group, |key| key.needs_prepass);
                 for batch in group {
-                    PRIMITIVES
-                        .into_iter()
-                        .for_each(|primitive| draws.add(Pass::Paint, primitive, batch));
+                    PRIMITIVES.into_iter().for_each(|of| draws.add(Pass::Paint, of, batch));
                 }
             }
         }
@@ -73,17 +75,28 @@ impl Draws {
     }
 
     fn add(&mut self, pass: Pass, primitive: Primitive, batch: &VisibleBatch) {
-        let VisibleBatch { tier, variant, .. } = *batch;
-        for instances in batch.instances[primitive as usize].iter().cloned() {
+        let (&VisibleBatch { tier, example, .. }, variant) = (batch, batch.key.variant);
+        for range in batch.instances[primitive as usize].iter().cloned() {
             match self.0.last_mut() {
                 Some(last)
-                    if (last.tier, last.pass, last.primitive, last.variant, last.instances.end)
-                        == (tier, pass, primitive, variant, instances.start) =>
+                    if (last.tier, last.pass, last.primitive, last.variant)
+                        == (tier, pass, primitive, variant) =>
                 {
-                    last.instances.end = instances.end;
+                    add(&mut last.instances, range, 0);
                 }
-                _ => self.0.push(Draw { tier, pass, primitive, variant, instances }),
+                _ => {
+                    let instances = vec![range];
+                    self.0.push(Draw { tier, pass, primitive, variant, example, instances });
+                }
             }
         }
+    }
+}
+
+/// Adds a range to a list, or to the last one there if it starts within that or at most `gap` past it.
+pub(super) fn add(ranges: &mut Vec<Range<u32>>, new: Range<u32>, gap: u32) {
+    match ranges.last_mut() {
+        Some(last) if (last.start..=last.end + gap).contains(&new.start) => last.end = new.end,
+        _ => ranges.push(new),
     }
 }

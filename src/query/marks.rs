@@ -2,23 +2,22 @@
 
 use bevy::prelude::*;
 
+use super::PathQueryItem;
 use crate::{
     fault::channels,
     geometry::{
         arc_length::LinePosition, centre_line::CentreLine, lerp, simplify::nearest_fraction,
     },
     looks::marks::PathMark,
-    query::PathQueryItem,
-    render::layout::{MARK_TEXELS, Texel, float_texel},
 };
 
-pub(super) struct PlacedMark {
+pub(crate) struct PlacedMark {
     /// A dot's or ring's centre, or the middle of an arrowhead's base.
     pub position: Vec3,
-    direction: Vec3,
+    pub direction: Vec3,
     /// Outer radius and band, or length and half width.
-    sizes: Vec2,
-    color: Vec4,
+    pub sizes: Vec2,
+    pub color: Vec4,
     /// How much of the path an arrowhead takes from the line.
     pub covered: f32,
     /// Whether it had room for its full size, and whether no corner lies beneath it.
@@ -79,13 +78,6 @@ impl PlacedMark {
             (placed.sizes, placed.is_whole) = (sizes * share, share > 0.9999);
         }
         (placed.sizes.x > 0.0).then_some(placed)
-    }
-
-    /// `level` is the `y` that the path's style already adds.
-    pub fn texels(&self, level: f32) -> [Texel; MARK_TEXELS as usize] {
-        let Self { position, direction, sizes, color, .. } = *self;
-        [(position - Vec3::Y * level).extend(sizes.x), direction.extend(sizes.y), color]
-            .map(float_texel)
     }
 }
 

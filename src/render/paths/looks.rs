@@ -4,6 +4,7 @@ use core::f32::consts::SQRT_2;
 
 use bevy::prelude::*;
 
+use super::strip::Strip;
 use crate::{
     fault::Fault,
     looks::{
@@ -13,15 +14,18 @@ use crate::{
     },
     path::{PathCap, PathJoin},
     query::{AlphaRange, PathQueryItem},
-    render::{layout::*, strips::Strip},
+    render::{
+        layout::*,
+        variant::{Features, LookMasks, Variant},
+    },
 };
 
 /// Past this a miter is a hair, and its bounds would defeat culling.
 const LONGEST_MITER: f32 = 1000.0;
 
 /// How far each part of a path reaches from its centre line, in its own units. It is 0 for none.
-#[derive(Clone, Copy, PartialEq)]
-pub(in crate::render) struct Reach {
+#[derive(Clone, Copy)]
+pub(crate) struct Reach {
     /// The line's edge, outline included.
     pub line: f32,
     pub quad: f32,
@@ -30,7 +34,11 @@ pub(in crate::render) struct Reach {
     pub mark: f32,
 }
 
-pub(in crate::render) struct Encoded {
+pub(crate) struct Looks {
+    /// In the looks table and in the trim table.
+    pub row: u32,
+    /// It never says draped, which depends on the terrain too.
+    pub variant: Variant,
     pub flags: u32,
     pub traits: LookTraits,
     pub alphas: AlphaRange,
@@ -44,15 +52,16 @@ pub(in crate::render) struct Encoded {
     pub is_lone_point: bool,
 }
 
-/// Writes all of `row` but its marks and its phases.
-pub(super) fn encode(
-    source: &PathQueryItem,
-    strip: &Strip,
-    row: &mut [Texel],
-) -> Result<Encoded, Fault> {
-    let (path, lists) = (source.path, strip.lists.as_deref());
-    let point_alphas = lists.and_then(|lists| lists.colors.alphas);
-    let alphas = source.alphas(point_alphas, lists.and_then(|lists| lists.waypoint_colors.alphas));
+/// Writes all of the row with this `number` but its marks and its phases.
+pub(crate) fn encode(
+    (source, strip): (&PathQueryItem, &Strip),
+    (number, row): (u32, &mut [Texel]),
+    masks: &mut LookMasks,
+) -> Result<Looks, Fault> {
+    let (path, values) = (source.path, strip.values.as_deref());
+    let point_alphas = values.and_then(|values| values.colors.alphas);
+    let alphas =
+        source.alphas(point_alphas, values.and_then(|values| values.waypoint_colors.alphas));
     let miter_limit =
         if path.miter_limit > LONGEST_MITER { LONGEST_MITER } else { path.miter_limit };
     let up = source.transform.affine().y_axis;
@@ -91,7 +100,7 @@ pub(super) fn encode(
         (cycle.per_second / TICKS_PER_SECOND * (1_u64 << 32) as f64).round() as i64 as u32
     });
 
-    let width = path.width * lists.map_or(1.0, |lists| lists.widest);
+    let width = path.width * values.map_or(1.0, |values| values.widest);
     let marks = source.marks().into_iter().flatten().map(|mark| mark.sizes().length());
     let mark_widths = marks.fold(0.0, f32::max);
     let with_margin =
@@ -105,7 +114,15 @@ pub(super) fn encode(
         waypoint: with_margin(traits.waypoint_radius > 0.0, traits.waypoint_radius),
         mark: with_margin(path.width * mark_widths > 0.0, width * mark_widths),
     };
-    Ok(Encoded {
+    let (looks, is_lit) = (masks.mask_for(flags), source.lit.is_some());
+    Ok(Looks {
+        row: number,
+        variant: Variant {
+            features: Features { looks, is_lit, is_draped: false },
+            shows_occluded: source.see_through.is_some(),
+            material: source.material.map(|material| material.0.id()),
+            image: source.image.map(|image| image.image.id()),
+        },
         flags,
         alphas,
         reach,
@@ -142,14 +159,4 @@ fn own_flags(source: &PathQueryItem, strip: &Strip) -> u32 {
     let flags = flags.chain(marks).fold(LOOK_ANY, |all, flag| all | flag);
     // Waypoints that stand alone have no line to be trimmed with.
     if path.width > 0.0 { flags } else { flags & !LOOK_TRIMMED }
-}
-
-/// Makes each pattern that both rows have go on from where it is at `ticks`, whatever its new rate.
-pub(super) fn keep_phases(old: &[Texel; LOOKS_MARKS as usize], new: &mut [Texel], ticks: u32) {
-    let [periods, rates, phases] = [LOOKS_PERIODS, LOOKS_RATES, LOOKS_PHASES].map(|at| at as usize);
-    new[phases] = core::array::from_fn(|pattern| {
-        let slowing = old[rates][pattern].wrapping_sub(new[rates][pattern]);
-        let phase = old[phases][pattern].wrapping_add(slowing.wrapping_mul(ticks));
-        if old[periods][pattern] == 0 { 0 } else { phase }
-    });
 }

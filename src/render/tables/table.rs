@@ -8,7 +8,8 @@ use crate::render::layout::{LINE, LINE_TEXELS, Texel};
 const CLEAN: Range<usize> = Range { start: usize::MAX, end: 0 };
 
 #[derive(Default)]
-pub(in crate::render) struct Table {
+pub(crate) struct Table {
+    len: usize,
     /// Always whole lines of a texture.
     texels: Vec<Texel>,
     /// For each line, the texels to upload for the edits that start in it.
@@ -20,9 +21,17 @@ pub(in crate::render) struct Table {
 impl Table {
     /// Makes room for `len` texels, and gives back any more.
     pub fn resize(&mut self, len: usize) {
+        self.len = len;
         self.texels.resize(len.next_multiple_of(LINE), Texel::default());
         self.texels.shrink_to(2 * self.texels.len());
         self.changed.resize(len.div_ceil(LINE), CLEAN);
+    }
+
+    /// Adds `len` texels and returns their address, unless the table would reach `limit`.
+    pub fn grow(&mut self, len: u32, limit: u32) -> Option<u32> {
+        let address = self.len as u32;
+        (address + len < limit).then(|| self.resize((address + len) as usize))?;
+        Some(address)
     }
 
     pub fn lines(&self) -> u32 {
@@ -30,8 +39,8 @@ impl Table {
     }
 
     #[inline]
-    pub fn get(&self, address: u32, len: u32) -> &[Texel] {
-        &self.texels[address as usize..][..len as usize]
+    pub fn get(&self, address: u32) -> Texel {
+        self.texels[address as usize]
     }
 
     #[inline]
@@ -42,16 +51,10 @@ impl Table {
         &mut self.texels[start..end]
     }
 
-    /// Copies texels from one address to another, and returns the copy.
-    pub fn copy(&mut self, from: u32, to: u32, len: u32) -> &mut [Texel] {
-        self.texels.copy_within(from as usize..(from + len) as usize, to as usize);
-        self.edit(to, len)
-    }
-
     /// Writes one texel, unless it already has that value.
     #[inline]
     pub fn set(&mut self, address: u32, texel: Texel) {
-        if self.texels[address as usize] != texel {
+        if self.get(address) != texel {
             self.edit(address, 1)[0] = texel;
         }
     }
@@ -74,7 +77,7 @@ impl Table {
 
 /// Hands out the rows of a table. The lowest free one comes first, which keeps the table short.
 #[derive(Default)]
-pub(in crate::render) struct RowAllocator {
+pub(crate) struct RowAllocator {
     len: u32,
     free: BinaryHeap<Reverse<u32>>,
 }

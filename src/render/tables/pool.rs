@@ -10,28 +10,24 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
-use super::staging::Staging;
+use super::staging::{Staging, Target};
 use crate::render::layout::{DataTexture, LINE, LINE_TEXELS, Texel};
 
 /// Waste below this is not worth clearing up.
 const SPARE_LINES: usize = 64;
+/// Clearing up moves about this many texels in a frame, or a sixteenth of all if that is more.
+const TEXELS_MOVED_IN_A_FRAME: usize = 1 << 16;
 
 /// Texels within one line.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(Rust, packed(2))]
-pub(in crate::render) struct Span {
+pub(crate) struct Span {
     pub address: u32,
     pub len: u16,
 }
 
-impl Span {
-    pub fn line(self) -> usize {
-        self.address as usize / LINE
-    }
-}
-
 #[derive(Default)]
-pub(in crate::render) struct Pool {
+pub(crate) struct Pool {
     /// The texels in use in each line. A line that this frame fills counts one more.
     in_use: Vec<u32>,
     pub total_in_use: usize,
@@ -48,7 +44,7 @@ impl Pool {
     pub fn release(&mut self, span: Span) {
         if span.len > 0 {
             self.total_in_use -= span.len as usize;
-            self.leave_line(span.line(), span.len.into());
+            self.leave_line(span.address as usize / LINE, span.len.into());
         }
     }
 
@@ -56,19 +52,22 @@ impl Pool {
         self.in_use.len() as u32
     }
 
-    /// Whether emptying the [`Self::lines_to_leave`] would free much.
-    pub fn is_wasteful(&self) -> bool {
-        self.in_use.len() - self.free.len() > self.lines_allowed()
-            || self.in_use.len() > 2 * self.lines_allowed()
-    }
-
-    /// For each line, whether its chunks should move: it is sparse, or it keeps the texture tall.
-    pub fn lines_to_leave(&mut self) -> Vec<bool> {
-        self.unfinished = None;
-        // Fuller lines than this cannot make the pool wasteful, so one sweep is enough.
-        let is_sparse = |in_use: u32| in_use < LINE_TEXELS * 3 / 4;
-        let lines = self.in_use.iter().enumerate();
-        lines.map(|(line, &in_use)| is_sparse(in_use) || line >= self.lines_allowed()).collect()
+    /// If much is wasted, a test for the spans that should move in this frame. They are those in
+    /// the sparsest lines, and then those that keep the texture tall.
+    pub fn spans_to_move(&mut self) -> Option<impl Fn(Span) -> bool + use<>> {
+        let (lines, allowed) =
+            (self.in_use.len(), self.total_in_use.div_ceil(LINE) * 3 / 2 + SPARE_LINES);
+        (lines - self.free.len() > allowed || lines > 2 * allowed)
+            .then(|| self.unfinished = None)?;
+        let is_waste = |&line: &usize| self.in_use[line] < LINE_TEXELS * 3 / 4 || line >= allowed;
+        let mut waste: Vec<usize> = (0..lines).filter(is_waste).collect();
+        waste.sort_by_key(|&line| self.in_use[line]);
+        let (mut is_left, mut moved) = (vec![false; lines], 0);
+        for line in waste {
+            is_left[line] = moved < TEXELS_MOVED_IN_A_FRAME.max(self.total_in_use / 16);
+            moved += self.in_use[line] as usize;
+        }
+        Some(move |span: Span| span.len > 0 && is_left[span.address as usize / LINE])
     }
 
     /// Ends a frame, and returns the bytes that it wrote.
@@ -77,10 +76,6 @@ impl Pool {
             self.leave_line(line as usize, 1);
         }
         core::mem::take(&mut self.fresh_texels) * size_of::<Texel>()
-    }
-
-    fn lines_allowed(&self) -> usize {
-        self.total_in_use.div_ceil(LINE) * 3 / 2 + SPARE_LINES
     }
 
     /// A line with room for `len` texels, and where that room starts.
@@ -110,10 +105,10 @@ impl Pool {
     }
 }
 
-pub(in crate::render) type SharedPool<'a> = Mutex<(&'a mut Pool, &'a mut Staging)>;
+pub(crate) type SharedPool<'a> = Mutex<(&'a mut Pool, &'a mut Staging)>;
 
 /// Fills lines of the pool for one thread. A line is small enough to stay in the CPU's cache.
-pub(in crate::render) struct PoolWriter<'a, 'b> {
+pub(crate) struct PoolWriter<'a, 'b> {
     pool: &'a SharedPool<'b>,
     line: Option<u32>,
     texels: Vec<Texel>,
@@ -157,11 +152,8 @@ impl<'a, 'b> PoolWriter<'a, 'b> {
         pool.unfinished = Some((line, end));
         // Whole lines that follow one another share a copy command.
         let end = if end - start > LINE / 2 { LINE } else { end };
-        staging.write_texels(
-            DataTexture::Strips,
-            line * LINE_TEXELS + start as u32,
-            &self.texels[start..end],
-        );
+        let address = line * LINE_TEXELS + start as u32;
+        staging.write(Target::Texture(DataTexture::Strips), address, &self.texels[start..end]);
     }
 }
 

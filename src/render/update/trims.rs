@@ -4,24 +4,18 @@
 //! vertex shader drops what is out of range, so a trim changes only these few texels. The exception is a
 //! draped mark, which must find its triangles again.
 
-mod marks;
-
 use bevy::{log::trace_span, prelude::*};
 
-use super::{
-    layout::*,
-    looks::Looks,
-    memory::table::Table,
-    paths::{PerPath, RenderPaths, Stage},
-    strips::Strips,
-    styles::Styles,
-};
 use crate::{
     fault::Fault,
     looks::{along::PathTrim, marks::PathMark},
-    query::PathQuery,
+    query::{PathQuery, marks::PlacedMark},
+    render::{
+        layout::*,
+        paths::{Dirty, RenderPaths, Stage},
+        tables::Tables,
+    },
 };
-use marks::PlacedMark;
 
 /// A row of the trim table: where the trim starts and ends, and then the same less arrowheads.
 type TrimRange = [f32; 4];
@@ -31,12 +25,14 @@ const NOTHING_SHOWN: TrimRange = [-1.0; 4];
 
 /// What it takes to move a trim. It is small, so that animating thousands reads little memory.
 #[derive(Clone, Copy)]
-struct Trim {
+pub(crate) struct Trim {
     row: u32,
     length: f32,
     is_closed: bool,
     /// The share of the range that one arrowhead may cover.
     arrow_share: f32,
+    /// Whether its last trim was valid, if it has had one.
+    was_valid: Option<bool>,
     /// For each end that has a mark.
     marks: [Option<Placement>; 2],
 }
@@ -67,15 +63,11 @@ impl Trim {
         let mut covered_by = |end: usize, at: f32| {
             let Some(placement) = &mut self.marks[end] else { return 0.0 };
             if placement.at != at || room < placement.least_room {
-                *placement = place(end, [at, room]).map_or(UNPLACED, |mark| Placement {
-                    at: if mark.is_whole { at } else { f32::NAN },
-                    covered: mark.covered,
+                *placement = place(end, [at, room]).map_or(UNPLACED, |mark| {
                     // The vertex shader shrinks a straight arrowhead that has taken the whole line.
-                    least_room: if mark.is_straight && self.arrow_share == 1.0 {
-                        0.0
-                    } else {
-                        mark.covered
-                    },
+                    let shrinks = mark.is_straight && self.arrow_share == 1.0;
+                    let (at, covered) = (if mark.is_whole { at } else { f32::NAN }, mark.covered);
+                    Placement { at, covered, least_room: if shrinks { 0.0 } else { covered } }
                 });
             }
             placement.covered.min(room)
@@ -91,73 +83,60 @@ impl Trim {
     }
 }
 
-#[derive(Resource, Default)]
-pub(super) struct Trims {
-    of: PerPath<Option<Trim>>,
-    pub table: Table,
-}
-
-/// Where a path's marks are, in the space of its points. A mark with no size has no position.
-pub(super) fn mark_positions(looks: &Looks, row: u32, level: f32) -> [Option<Vec3>; 2] {
-    [0, 1].map(|end| {
-        let mark: Vec4 = bytemuck::cast(looks.table.get(mark_address(row, end), 1)[0]);
-        (mark.w > 0.0).then(|| mark.xyz() + Vec3::Y * level)
-    })
-}
-
-fn mark_address(row: u32, end: usize) -> u32 {
-    row * LOOKS_LAYOUT.row_texels + LOOKS_MARKS + end as u32 * MARK_TEXELS
-}
-
-pub(super) fn update_trims(
+pub(crate) fn update_trims(
     moved: Query<(Entity, &PathTrim), Changed<PathTrim>>,
     all: Query<PathQuery>,
-    (trims, looks, paths): (ResMut<Trims>, ResMut<Looks>, ResMut<RenderPaths>),
-    (strips, styles): (Res<Strips>, Res<Styles>),
+    (paths, tables, mut dirty): (ResMut<RenderPaths>, ResMut<Tables>, ResMut<Dirty>),
+    mut trims: Local<Vec<Option<Trim>>>,
 ) {
     let _span = trace_span!("trims").entered();
-    let (trims, looks, paths) = (trims.into_inner(), looks.into_inner(), paths.into_inner());
-    trims.of.sync_slots(paths, drop);
-    trims.table.resize(looks.rows.end());
+    let (paths, tables, mut renewed) = (paths.into_inner(), tables.into_inner(), Vec::new());
+    trims.resize(paths.all.len(), None);
+    trims.shrink_to(2 * paths.all.len());
 
     // Paths whose looks have changed start over, with no mark placed.
-    let renewed = paths.take_dirty(Stage::Trim).into_iter().filter_map(|slot| {
-        let source = all.get(paths.entities[slot.0 as usize]).ok()?;
-        let own = looks.of[slot].as_ref().filter(|_| source.is_visible());
-        let is_arrow = |mark| matches!(mark, Some(PathMark::Arrow { .. }));
-        trims.of[slot] = own.map(|own| Trim {
-            row: own.row,
-            length: strips.of[slot].length as f32,
-            is_closed: strips.of[slot].is_closed,
-            arrow_share: if source.marks().map(is_arrow) == [true; 2] { 0.5 } else { 1.0 },
-            marks: source.marks().map(|mark| mark.map(|_| UNPLACED)),
+    for slot in core::mem::take(&mut dirty.trims).into_ones() {
+        let path = &paths.all[slot];
+        let source = all.get(path.entity).ok().filter(|source| source.is_visible());
+        trims[slot] = source.zip(path.looks.as_ref()).map(|(source, looks)| {
+            tables.looks.edit(mark_address(looks.row, 0), 2 * MARK_TEXELS).fill(default());
+            renewed.push((path.entity, source.trim.copied().unwrap_or_default()));
+            let is_arrow = |mark| matches!(mark, Some(PathMark::Arrow { .. }));
+            Trim {
+                row: looks.row,
+                length: path.strip.length as f32,
+                is_closed: path.strip.is_closed,
+                arrow_share: if source.marks().map(is_arrow) == [true; 2] { 0.5 } else { 1.0 },
+                was_valid: None,
+                marks: source.marks().map(|mark| mark.map(|_| UNPLACED)),
+            }
         });
-        let marks = looks.table.edit(mark_address(own?.row, 0), 2 * MARK_TEXELS);
-        marks.fill(Texel::default());
-        Some((source.entity, source.trim.copied().unwrap_or_default()))
-    });
-    let renewed: Vec<(Entity, PathTrim)> = renewed.collect();
+    }
 
     let moved = moved.iter().map(|(entity, &trim)| (entity, trim));
     renewed.into_iter().chain(moved).for_each(|(entity, trim)| {
         let Some(slot) = paths.slot(entity) else { return };
-        let Some(state) = &mut trims.of[slot] else { return };
+        let (Some(state), path) = (&mut trims[slot], &mut paths.all[slot]) else { return };
         let Trim { row, length, .. } = *state;
         let range = state.range(trim, |end, demands| {
-            let is_current =
-                styles.of[slot].is_visible && paths.is_valid_before(slot, Stage::Drape);
-            let placed = all.get(entity).ok().filter(|_| is_current).and_then(|source| {
+            let source = all.get(entity).ok().filter(|_| path.is_ready_for(Stage::Drape));
+            let placed = source.and_then(|source| {
                 PlacedMark::new(source.marks()[end]?, &source, length, demands, end == 0)
             });
-            let texels =
-                placed.as_ref().map_or_default(|mark| mark.texels(strips.of[slot].level()));
-            looks.table.edit(mark_address(row, end), MARK_TEXELS).copy_from_slice(&texels);
-            if styles.of[slot].is_draped {
-                paths.mark_dirty(slot, Stage::Drape);
-            }
+            let texels = placed.as_ref().map_or_default(|mark| {
+                // The path's style adds its `flat_y`.
+                let position = mark.position - Vec3::Y * path.strip.flat_y();
+                [position.extend(mark.sizes.x), mark.direction.extend(mark.sizes.y), mark.color]
+            });
+            let own = tables.looks.edit(mark_address(row, end), MARK_TEXELS);
+            own.copy_from_slice(&texels.map(float_texel));
+            dirty.drapes.extend(path.style.wants_drape.then_some(slot));
             placed
         });
-        trims.table.edit(row, 1)[0] = float_texel(range);
-        paths.report(slot, Stage::Trim, (!trim.has_nan()).ok_or(Fault::NotFinite("its trim")));
+        tables.trims.edit(row, 1)[0] = float_texel(range);
+        let is_valid = !trim.has_nan();
+        if state.was_valid.replace(is_valid) != Some(is_valid) {
+            path.report(Stage::Trim, is_valid.ok_or(Fault::NotFinite("its trim")));
+        }
     });
 }

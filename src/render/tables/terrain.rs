@@ -4,31 +4,25 @@ use std::sync::{Arc, Weak};
 
 use bevy::{platform::collections::HashMap, prelude::*};
 
+use super::staging::{Staging, Target};
 use crate::{
     geometry::{strip::pack_units, surface::Surface},
-    render::{
-        layout::{DataTexture, LINE_TEXELS, NO_NORMAL, Texel},
-        memory::staging::Staging,
-    },
+    render::layout::{DataTexture, LINE_TEXELS, NO_NORMAL, Texel},
 };
 
 /// Surfaces are only ever added. Once most are gone it starts afresh, and all are added again.
 #[derive(Default)]
-pub(in crate::render) struct TerrainTable {
+pub(crate) struct TerrainTable {
     /// The address of each surface's first triangle, by where the surface is in memory.
     addresses: HashMap<usize, (Weak<Surface>, u32)>,
     len: u32,
     /// Counts fresh starts.
-    pub(super) generation: u32,
+    pub generation: u32,
 }
 
 impl TerrainTable {
     /// The address of the surface's first triangle, unless the texture cannot hold it.
-    pub(super) fn address_of(
-        &mut self,
-        surface: &Arc<Surface>,
-        staging: &mut Staging,
-    ) -> Option<u32> {
+    pub fn address_of(&mut self, surface: &Arc<Surface>, staging: &mut Staging) -> Option<u32> {
         let key = Arc::as_ptr(surface).addr();
         if let Some(&(_, address)) = self.addresses.get(&key) {
             return Some(address);
@@ -42,19 +36,16 @@ impl TerrainTable {
                 surface.normals.get(index).map_or(NO_NORMAL, |normal| pack_units(normal.xz()));
             [position.x.to_bits(), position.y.to_bits(), position.z.to_bits(), normal]
         });
-        let triangles = surface
-            .triangles
-            .iter()
-            .map(|&[a, b, c]| [a, b, c, 0].map(|index| first_vertex + index));
-        let texels: Vec<Texel> = vertices.chain(triangles).collect();
-        staging.write_texels(DataTexture::Terrain, first_vertex, &texels);
+        let triangle = |&[a, b, c]: &[u32; 3]| [a, b, c, 0].map(|index| first_vertex + index);
+        let texels: Vec<Texel> = vertices.chain(surface.triangles.iter().map(triangle)).collect();
+        staging.write(Target::Texture(DataTexture::Terrain), first_vertex, &texels);
         self.len += texels.len() as u32;
         self.addresses.insert(key, (Arc::downgrade(surface), first_triangle));
         Some(first_triangle)
     }
 
     /// Starts afresh if most surfaces are gone, and returns whether it did.
-    pub(super) fn sweep(&mut self) -> bool {
+    pub fn sweep(&mut self) -> bool {
         let alive = self.addresses.values().filter_map(|(surface, _)| surface.upgrade());
         let is_wasteful =
             3 * alive.map(|surface| texel_count(&surface)).sum::<usize>() < 2 * self.len as usize;

@@ -5,65 +5,60 @@ use bevy::{
     render::{render_resource::*, renderer::RenderDevice},
 };
 
-use super::staging::Staging;
-use crate::render::layout::{LINE_TEXELS, Texel};
+use super::staging::{Staging, start_encoding};
+use crate::render::layout::{LINE_TEXELS, TEXEL_BYTES};
 
 /// What a draw binds.
-#[derive(Resource, Clone)]
-pub(in crate::render) struct GpuTables {
+#[derive(Clone)]
+pub(crate) struct GpuTables {
     /// By `DataTexture`.
     pub textures: [(Texture, TextureView); 5],
     /// By `Primitive`.
     pub instances: [Buffer; 3],
 }
 
-impl GpuTables {
-    pub fn new(device: &RenderDevice) -> Self {
+impl FromWorld for GpuTables {
+    fn from_world(world: &mut World) -> Self {
         Self {
-            textures: [(); _].map(|()| texture(1, device)),
-            instances: [(); _].map(|()| buffer(1, device)),
+            textures: [(); _].map(|()| texture(1, world.resource())),
+            instances: [(); _].map(|()| buffer(1, world.resource())),
         }
     }
+}
 
+impl GpuTables {
     /// The commands, if any, that make room for `lines` and `words` and copy in all that is staged.
-    pub fn update(
+    pub(super) fn update(
         &mut self,
         lines: [u32; 5],
         words: [u32; 3],
         staging: &mut Staging,
-        device: &RenderDevice,
     ) -> Option<wgpu::CommandBuffer> {
-        let new_encoder = || device.create_command_encoder(&default());
-        let mut encoder = (!staging.is_empty()).then(new_encoder);
-        for (slot, needed) in self.textures.iter_mut().zip(lines) {
-            if let Some(lines) = new_capacity(slot.0.height(), needed, staging.max_lines) {
-                let (old, _) = core::mem::replace(slot, texture(lines, device));
-                encoder.get_or_insert_with(new_encoder).copy_texture_to_texture(
-                    old.as_image_copy(),
-                    slot.0.as_image_copy(),
-                    extent(old.height().min(lines)),
-                );
+        let (mut encoder, device) = (None, &staging.device);
+        for (own, needed) in self.textures.iter_mut().zip(lines) {
+            if let Some(lines) = new_capacity(own.0.height(), needed, staging.max_lines) {
+                let (old, _) = core::mem::replace(own, texture(lines, device));
+                let (from, to) = (old.as_image_copy(), own.0.as_image_copy());
+                let kept = extent(old.height().min(lines));
+                start_encoding(&mut encoder, device).copy_texture_to_texture(from, to, kept);
             }
         }
-        for (slot, needed) in self.instances.iter_mut().zip(words) {
-            if let Some(words) = new_capacity((slot.size() / 4) as u32, needed, staging.max_words) {
-                let old = core::mem::replace(slot, buffer(words, device));
-                let encoder = encoder.get_or_insert_with(new_encoder);
-                encoder.copy_buffer_to_buffer(&old, 0, slot, 0, old.size().min(slot.size()));
+        for (own, needed) in self.instances.iter_mut().zip(words) {
+            if let Some(words) = new_capacity((own.size() / 4) as u32, needed, staging.max_words) {
+                let old = core::mem::replace(own, buffer(words, device));
+                let kept = old.size().min(own.size());
+                start_encoding(&mut encoder, device).copy_buffer_to_buffer(&old, 0, own, 0, kept);
             }
         }
-        if let Some(encoder) = &mut encoder {
-            let textures = self.textures.each_ref().map(|(texture, _)| &**texture);
-            staging.record(textures, self.instances.each_ref().map(|buffer| &**buffer), encoder);
-        }
-        staging.end_frame(device);
+        let textures = self.textures.each_ref().map(|(texture, _)| &**texture);
+        staging.record((textures, self.instances.each_ref().map(|own| &**own)), &mut encoder);
         encoder.map(CommandEncoder::finish)
     }
 
     pub fn bytes(&self) -> usize {
         let lines: u32 = self.textures.iter().map(|(texture, _)| texture.height()).sum();
         let instances: u64 = self.instances.iter().map(|buffer| buffer.size()).sum();
-        (lines * LINE_TEXELS) as usize * size_of::<Texel>() + instances as usize
+        (u64::from(lines * LINE_TEXELS) * TEXEL_BYTES + instances) as usize
     }
 }
 
