@@ -383,17 +383,18 @@ fn a_compressed_mesh_is_draped_on_as_any_other() {
 #[test]
 fn a_path_stays_on_a_disabled_terrain_while_others_come_and_go() {
     let (mut canvas, hills) = (Canvas::new(), Hills::rolling(20));
-    let mut spawn_draped = |hills: &Hills, x: f32| {
+    let spawn_draped = |canvas: &mut Canvas, hills: &Hills, x: f32| {
         let placing = Transform::from_xyz(x, 0.0, 0.0);
         let terrain = canvas.spawn_mesh(hills.mesh(), unlit(NOTHING), placing);
         canvas.spawn((zigzag(), placing, DrapeOn(terrain)));
         offscreen::settle(&mut canvas.app).unwrap();
         terrain
     };
-    let (own, larger) = (spawn_draped(&hills, 0.0), spawn_draped(&Hills::rolling(60), 900.0));
+    let own = spawn_draped(&mut canvas, &hills, 0.0);
+    let larger = spawn_draped(&mut canvas, &Hills::rolling(60), 900.0);
     canvas.entity(own).insert(Disabled);
     canvas.entity(larger).despawn();
-    (0..3).for_each(|_| _ = canvas.step());
+    spawn_draped(&mut canvas, &Hills::rolling(30), 900.0);
     canvas.entity(own).remove::<Disabled>();
     offscreen::settle(&mut canvas.app).unwrap();
     canvas.check(|ray, slack| on_route(hills.cast(ray), slack));
