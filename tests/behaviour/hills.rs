@@ -8,6 +8,8 @@ use bevy::{
     prelude::*,
 };
 
+use crate::{canvas::*, shapes::*};
+
 /// A grid of heights round the origin, with each cell cut from its first corner to its last.
 #[derive(Clone)]
 pub struct Hills {
@@ -107,4 +109,19 @@ impl Hills {
 pub fn grid(places: Range<UVec2>) -> impl Iterator<Item = UVec2> {
     (places.start.y..places.end.y)
         .flat_map(move |y| (places.start.x..places.end.x).map(move |x| uvec2(x, y)))
+}
+
+/// On a slope that faces away, a pixel is up to twice as long as the `slack` allows for.
+pub fn on_route(at: Option<Vec3>, slack: f32) -> LinearRgba {
+    one_coat_if(at.is_some_and(|at| distance_to(&ZIGZAG, at.xz()) + 2.0 * slack < 0.75))
+}
+
+/// Black terrain, so that it and the background are one colour.
+pub fn spawn_hills(canvas: &mut Canvas, hills: &Hills) -> Entity {
+    canvas.spawn_mesh(hills.mesh(), unlit(NOTHING), Transform::IDENTITY)
+}
+
+#[track_caller]
+pub fn expect_on(canvas: &mut Canvas, hills: &Hills, colour_at: impl Fn(Vec2) -> LinearRgba) {
+    canvas.expect_rays(|ray| hills.cast(ray).map_or(NOTHING, |at| colour_at(at.xz())));
 }

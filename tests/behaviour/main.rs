@@ -31,6 +31,7 @@ mod shapes;
 mod slopes;
 mod strokes;
 mod terrain;
+mod terrain_sources;
 mod tube;
 
 use proptest::test_runner::{Config, RngSeed};
